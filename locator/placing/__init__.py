@@ -1,0 +1,1 @@
+"""Text and time in, places out. Arrays only: no Django and no file formats."""
