@@ -15,7 +15,8 @@ DEBUG = False
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost"])
 INSTALLED_APPS = [
     "locator",
-    "django.contrib.admin",
+    # No autodiscovery: django-leaflet's admin module needs GDAL, and commands start faster without ours.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
+import locator.admin  # noqa: F401  (registers the admin pages)
+
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("locator.views.accounts.urls")),
