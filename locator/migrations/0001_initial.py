@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -7,10 +9,351 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("auth", "0012_alter_user_first_name_max_length"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Photo",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "staged",
+                    models.BooleanField(default=False, help_text="Written by an import that has not completed."),
+                ),
+                ("key", models.TextField(default="", help_text="Ties the row to its records in the uploads.")),
+                (
+                    "fingerprint",
+                    models.BigIntegerField(
+                        default=0, help_text="Of the merged record, to find what an import changes."
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(default="", help_text="flickr, twitter, file, table and so on.", max_length=12),
+                ),
+                ("source_id", models.TextField(default="", help_text="The id in the file that it came from.")),
+                ("source_owner", models.TextField(blank=True, default="", help_text="A table's owner column.")),
+                ("lat", models.FloatField(blank=True, null=True)),
+                ("lon", models.FloatField(blank=True, null=True)),
+                ("accuracy_km", models.FloatField(blank=True, null=True)),
+                ("home_town", models.TextField(blank=True, default="")),
+                (
+                    "taken",
+                    models.DateTimeField(
+                        blank=True, help_text="The camera's wall clock, stored as if it were UTC.", null=True
+                    ),
+                ),
+                ("utc_offset", models.SmallIntegerField(blank=True, null=True)),
+                ("date_precision", models.CharField(default="second", max_length=6)),
+                ("title", models.TextField(blank=True, default="")),
+                ("description", models.TextField(blank=True, default="")),
+                ("tags", models.TextField(blank=True, default="", help_text="One a line.")),
+                ("albums", models.TextField(blank=True, default="", help_text="One a line.")),
+                ("camera", models.TextField(blank=True, default="")),
+                ("file_name", models.TextField(blank=True, default="")),
+                ("preview_url", models.TextField(blank=True, default="")),
+                (
+                    "thumbnail",
+                    models.CharField(blank=True, default="", help_text="Empty when there is no image.", max_length=80),
+                ),
+                (
+                    "thumbnail_turn",
+                    models.SmallIntegerField(default=0, help_text="Degrees clockwise that the file still needs."),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SecretLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[("sign-in", "Sign In"), ("invitation", "Invitation")], editable=False, max_length=12
+                    ),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                (
+                    "note",
+                    models.CharField(
+                        blank=True,
+                        help_text="A reminder, seen only by admins.",
+                        max_length=200,
+                        verbose_name="for whom",
+                    ),
+                ),
+                ("expires", models.DateTimeField(editable=False)),
+            ],
+            options={
+                "verbose_name": "invitation",
+            },
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("name", models.CharField(max_length=200, primary_key=True, serialize=False)),
+                ("quick_only", models.BooleanField()),
+                ("seen", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Workspace",
+            fields=[
+                (
+                    "owner",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "generation",
+                    models.UUIDField(default=uuid.uuid4, help_text="Changes when the photos or posts themselves do."),
+                ),
+                ("revision", models.BigIntegerField(default=0, help_text="Counts every change, to places too.")),
+                (
+                    "online_maps",
+                    models.BooleanField(default=False, help_text="Pages may load street tiles and Flickr's previews."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Account",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="account",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "research_opt_in",
+                    models.BooleanField(default=False, help_text="Staff may see and evaluate this library."),
+                ),
+                (
+                    "street_tiles",
+                    models.BooleanField(default=False, help_text="Pages may load street maps and Flickr previews."),
+                ),
+                (
+                    "quota_mb",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Leave empty for this site's default.",
+                        null=True,
+                        verbose_name="storage quota (MB)",
+                    ),
+                ),
+                ("is_local", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_local", True)), fields=("is_local",), name="one_local_account"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Action",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("label", models.TextField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("owner", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="CameraRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("camera", models.TextField(blank=True, help_text="Empty for photos that name no camera.")),
+                ("first_day", models.DateField(blank=True, null=True)),
+                ("last_day", models.DateField(blank=True, null=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("shift", "Shift its clock"),
+                            ("ignore_dates", "Ignore its dates"),
+                            ("someone_else", "These are someone else's photos"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("shift_minutes", models.BigIntegerField(default=0)),
+                (
+                    "action",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="rules_added", to="locator.action"
+                    ),
+                ),
+                ("owner", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                (
+                    "removed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="rules_removed",
+                        to="locator.action",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "status",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("estimate", "To review"),
+                            ("unsure", "Not enough to go on"),
+                            ("accepted", "Accepted"),
+                            ("confirmed", "Confirmed"),
+                            ("geotag", "Geotagged"),
+                            ("no_place", "Has no place"),
+                            ("waiting", "Not placed yet"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("lat", models.FloatField(null=True)),
+                ("lon", models.FloatField(null=True)),
+                ("radius_km", models.FloatField(null=True)),
+                ("place", models.TextField(blank=True)),
+                ("action", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="locator.action")),
+                ("owner", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ("photo", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="locator.photo")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=40)),
+                ("params", models.JSONField(default=dict)),
+                ("step", models.CharField(blank=True, max_length=200)),
+                ("quick", models.BooleanField(default=False)),
+                ("turn", models.CharField(blank=True, max_length=40)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("split", "Running in parts"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempt", models.UUIDField(blank=True, null=True)),
+                ("worker", models.CharField(blank=True, max_length=200)),
+                ("heartbeat", models.DateTimeField(blank=True, null=True)),
+                ("interruptions", models.PositiveSmallIntegerField(default=0)),
+                ("progress", models.FloatField(default=0)),
+                ("parts_end_at", models.FloatField(default=1)),
+                ("message", models.CharField(blank=True, max_length=200)),
+                ("result", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("dismissed", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("started", models.DateTimeField(blank=True, null=True)),
+                ("finished", models.DateTimeField(blank=True, null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="locator.job",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Post",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "staged",
+                    models.BooleanField(default=False, help_text="Written by an import that has not completed."),
+                ),
+                ("key", models.TextField(default="", help_text="Ties the row to its records in the uploads.")),
+                (
+                    "fingerprint",
+                    models.BigIntegerField(
+                        default=0, help_text="Of the merged record, to find what an import changes."
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(default="", help_text="flickr, twitter, file, table and so on.", max_length=12),
+                ),
+                ("source_id", models.TextField(default="", help_text="The id in the file that it came from.")),
+                ("source_owner", models.TextField(blank=True, default="", help_text="A table's owner column.")),
+                ("lat", models.FloatField(blank=True, null=True)),
+                ("lon", models.FloatField(blank=True, null=True)),
+                ("accuracy_km", models.FloatField(blank=True, null=True)),
+                ("home_town", models.TextField(blank=True, default="")),
+                ("posted", models.DateTimeField(blank=True, null=True)),
+                ("day_only", models.BooleanField(default=False)),
+                ("text", models.TextField(blank=True, default="")),
+                ("repost", models.BooleanField(default=False)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SavedPlace",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("lat", models.FloatField()),
+                ("lon", models.FloatField()),
+                ("radius_km", models.FloatField()),
+                ("place", models.TextField(blank=True)),
+                ("name", models.CharField(max_length=60)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
         migrations.CreateModel(
             name="Upload",
             fields=[
@@ -74,53 +417,11 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Photo",
+            name="Change",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "staged",
-                    models.BooleanField(default=False, help_text="Written by an import that has not completed."),
-                ),
-                ("key", models.TextField(default="", help_text="Ties the row to its records in the uploads.")),
-                (
-                    "fingerprint",
-                    models.BigIntegerField(
-                        default=0, help_text="Of the merged record, to find what an import changes."
-                    ),
-                ),
-                (
-                    "source",
-                    models.CharField(default="", help_text="flickr, twitter, file, table and so on.", max_length=12),
-                ),
-                ("source_id", models.TextField(default="", help_text="The id in the file that it came from.")),
-                ("source_owner", models.TextField(blank=True, default="", help_text="A table's owner column.")),
-                ("lat", models.FloatField(blank=True, null=True)),
-                ("lon", models.FloatField(blank=True, null=True)),
-                ("accuracy_km", models.FloatField(blank=True, null=True)),
-                ("home_town", models.TextField(blank=True, default="")),
-                (
-                    "taken",
-                    models.DateTimeField(
-                        blank=True, help_text="The camera's wall clock, stored as if it were UTC.", null=True
-                    ),
-                ),
-                ("utc_offset", models.SmallIntegerField(blank=True, null=True)),
-                ("date_precision", models.CharField(default="second", max_length=6)),
-                ("title", models.TextField(blank=True, default="")),
-                ("description", models.TextField(blank=True, default="")),
-                ("tags", models.TextField(blank=True, default="", help_text="One a line.")),
-                ("albums", models.TextField(blank=True, default="", help_text="One a line.")),
-                ("camera", models.TextField(blank=True, default="")),
-                ("file_name", models.TextField(blank=True, default="")),
-                ("preview_url", models.TextField(blank=True, default="")),
-                (
-                    "thumbnail",
-                    models.CharField(blank=True, default="", help_text="Empty when there is no image.", max_length=80),
-                ),
-                (
-                    "thumbnail_turn",
-                    models.SmallIntegerField(default=0, help_text="Degrees clockwise that the file still needs."),
-                ),
+                ("revision", models.BigIntegerField()),
+                ("photo_ids", models.JSONField()),
                 (
                     "owner",
                     models.ForeignKey(
@@ -129,48 +430,66 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["owner", "staged", "taken"], name="locator_pho_owner_i_1ac604_idx")],
+                "constraints": [models.UniqueConstraint(fields=("owner", "revision"), name="one_change_per_revision")],
             },
         ),
         migrations.CreateModel(
-            name="Post",
+            name="Estimate",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("lat", models.FloatField()),
+                ("lon", models.FloatField()),
+                ("radius_km", models.FloatField()),
+                ("place", models.TextField(blank=True)),
                 (
-                    "staged",
-                    models.BooleanField(default=False, help_text="Written by an import that has not completed."),
-                ),
-                ("key", models.TextField(default="", help_text="Ties the row to its records in the uploads.")),
-                (
-                    "fingerprint",
-                    models.BigIntegerField(
-                        default=0, help_text="Of the merged record, to find what an import changes."
+                    "photo",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="locator.photo",
                     ),
                 ),
+                ("model", models.CharField(max_length=200)),
+                ("basis", models.BigIntegerField(help_text="The workspace's revision when the evidence was read.")),
                 (
-                    "source",
-                    models.CharField(default="", help_text="flickr, twitter, file, table and so on.", max_length=12),
+                    "packed_reasons",
+                    models.BinaryField(help_text="Compressed JSON: regions, evidence, terms and ignored terms."),
                 ),
-                ("source_id", models.TextField(default="", help_text="The id in the file that it came from.")),
-                ("source_owner", models.TextField(blank=True, default="", help_text="A table's owner column.")),
-                ("lat", models.FloatField(blank=True, null=True)),
-                ("lon", models.FloatField(blank=True, null=True)),
-                ("accuracy_km", models.FloatField(blank=True, null=True)),
-                ("home_town", models.TextField(blank=True, default="")),
-                ("posted", models.DateTimeField(blank=True, null=True)),
-                ("day_only", models.BooleanField(default=False)),
-                ("text", models.TextField(blank=True, default="")),
-                ("repost", models.BooleanField(default=False)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
-                    ),
-                ),
+                ("owner", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
             ],
             options={
-                "indexes": [models.Index(fields=["owner", "staged", "posted"], name="locator_pos_owner_i_c23f8e_idx")],
+                "abstract": False,
             },
+        ),
+        migrations.AddIndex(
+            model_name="photo",
+            index=models.Index(fields=["owner", "staged", "taken"], name="locator_pho_owner_i_1ac604_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["state"], name="locator_job_state_55edb2_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["owner", "heartbeat"], name="locator_job_owner_i_31b619_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    ("finished__isnull", True), ("started__isnull", False), models.Q(("turn", ""), _negated=True)
+                ),
+                fields=("owner", "turn"),
+                name="one_job_per_turn",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="post",
+            index=models.Index(fields=["owner", "staged", "posted"], name="locator_pos_owner_i_c23f8e_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="savedplace",
+            constraint=models.UniqueConstraint(fields=("owner", "name"), name="one_saved_place_per_name"),
         ),
         migrations.AddConstraint(
             model_name="upload",
