@@ -1,10 +1,19 @@
 """The `geoplace` command, which equals `python manage.py`."""
 
 import os
+import sys
+from importlib import import_module
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "geoplace_web.settings")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "geoplace_web.settings"
+    if sys.argv[1:2] == ["start"]:
+        os.environ["GEOPLACE_LOCAL_SERVER"] = "true"
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
+    try:
+        import_module("geoplace_web.settings")
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
     execute_from_command_line()

@@ -1,0 +1,3 @@
+from geoplace_web.cli import main
+
+main()
