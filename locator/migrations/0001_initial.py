@@ -122,8 +122,10 @@ class Migration(migrations.Migration):
                 ),
                 ("revision", models.BigIntegerField(default=0, help_text="Counts every change, to places too.")),
                 (
-                    "online_maps",
-                    models.BooleanField(default=False, help_text="Pages may load street tiles and Flickr's previews."),
+                    "forgotten",
+                    models.BigIntegerField(
+                        default=0, help_text="Evidence read before this revision held deleted data."
+                    ),
                 ),
             ],
         ),
