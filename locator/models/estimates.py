@@ -31,7 +31,7 @@ class Workspace(models.Model):
     owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     generation = models.UUIDField(default=uuid.uuid4, help_text="Changes when the photos or posts themselves do.")
     revision = models.BigIntegerField(default=0, help_text="Counts every change, to places too.")
-    online_maps = models.BooleanField(default=False, help_text="Pages may load street tiles and Flickr's previews.")
+    forgotten = models.BigIntegerField(default=0, help_text="Evidence read before this revision held deleted data.")
 
     def __str__(self) -> str:
         return f"Workspace of account {self.owner_id}"

@@ -1,0 +1,58 @@
+// One photo's estimate: heatmap, ranked cells, radius and error circle.
+import { nearest, textElement } from "./viewport.js";
+
+// Runs from light to dark, so that it reads without telling hues apart.
+const HEAT = { 0.1: "#fde68a", 0.4: "#fbb040", 0.7: "#e4572e", 1: "#9c1f63" };
+const EQUATOR_KM = 40075;
+
+function heatmap(map, regions, at) {
+  const strongest = Math.max(...regions.map((region) => region.probability));
+  const points = regions.map((region) => [...at(region), Math.sqrt(region.probability / strongest)]);
+  const heat = L.heatLayer(points, { gradient: HEAT, maxZoom: 0, minOpacity: 0.12 });
+  const resize = () => {
+    const kmPerPixel = (EQUATOR_KM * Math.cos((regions[0].lat * Math.PI) / 180)) / (256 * 2 ** map.getZoom());
+    const radius = Math.round(Math.max(20, Math.min(70, regions[0].radius_km / kmPerPixel)));
+    heat.setOptions({ radius, blur: Math.round(radius * 0.9) });
+  };
+  resize();
+  return heat.on("add", () => map.on("zoomend", resize)).on("remove", () => map.off("zoomend", resize));
+}
+
+function rankedCell(region, rank, at) {
+  const spot = at(region);
+  const turn = spot[1] - region.lon;
+  const cell = L.rectangle([[region.south, region.west + turn], [region.north, region.east + turn]], { className: "ranked-cell" });
+  const icon = L.divIcon({ className: "rank", html: textElement(rank), iconSize: [20, 20], iconAnchor: [10, -8] });
+  const badge = L.marker(spot, { icon, keyboard: false, zIndexOffset: -rank });
+  const share = region.probability < 0.005 ? "<1" : Math.round(100 * region.probability);
+  return L.featureGroup([cell, badge]).bindTooltip(textElement(`${rank}. ${region.name} ${share}%`), { sticky: true });
+}
+
+export const markIcon = (kind) => L.divIcon({ className: `mark ${kind}`, iconSize: [16, 16] });
+
+/**
+ * Draws {estimate, regions, truth} and returns the layer group. Its `cells` are the ranked cells' layers, and its
+ * `bounds` hold the estimate, its radius and the true spot.
+ */
+export function drawEstimate(map, { estimate, regions, truth }) {
+  const group = L.layerGroup();
+  const at = ({ lat, lon }) => [lat, nearest(lon, (truth ?? estimate).lon)];
+  const spot = L.latLng(at(estimate));
+  if (regions.length) group.addLayer(heatmap(map, regions, at));
+  group.cells = regions.map((region, index) => rankedCell(region, index + 1, at).addTo(group));
+  group.bounds = spot.toBounds(2000 * Math.max(estimate.radius_km, 2));
+  if (!estimate.unsure) {
+    L.circle(spot, { radius: 1000 * estimate.radius_km, className: "radius-circle", interactive: false }).addTo(group);
+    L.marker(spot, { icon: markIcon("estimate"), interactive: false, keyboard: false }).addTo(group);
+  }
+  if (truth) {
+    const label = textElement(`${truth.error_label ?? `${truth.error_km.toFixed(1)} km`} off`);
+    L.circle(spot, { radius: 1000 * truth.error_km, className: "error-circle", interactive: false }).addTo(group);
+    L.polyline([spot, at(truth)], { className: "error-line", interactive: false })
+      .bindTooltip(label, { permanent: true, direction: "top", className: "error-label" })
+      .addTo(group);
+    L.marker(at(truth), { icon: markIcon("geotag"), interactive: false, keyboard: false }).addTo(group);
+    group.bounds.extend(spot.toBounds(2000 * truth.error_km)).extend(at(truth));
+  }
+  return group.addTo(map);
+}
