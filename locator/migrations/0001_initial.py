@@ -300,6 +300,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Dataset",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=120)),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("summary", models.JSONField(default=dict, editable=False, help_text="Empty until the job is done.")),
+                (
+                    "job",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="locator.job",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "test set",
+                "ordering": ["-pk"],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Post",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -355,6 +380,130 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["name"],
             },
+        ),
+        migrations.CreateModel(
+            name="TrainedModel",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=120)),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("summary", models.JSONField(default=dict, editable=False, help_text="Empty until the job is done.")),
+                ("builtin", models.BooleanField(default=False, editable=False)),
+                ("server_path", models.TextField(blank=True)),
+                ("cell_size", models.PositiveIntegerField(blank=True, null=True)),
+                ("test_percent", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "last_default",
+                    models.DateTimeField(editable=False, help_text="When it last was the default model.", null=True),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="locator.job",
+                    ),
+                ),
+                ("kept_apart", models.ManyToManyField(blank=True, related_name="+", to="locator.dataset")),
+            ],
+            options={
+                "verbose_name": "model",
+                "ordering": ["-pk"],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=120)),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("summary", models.JSONField(default=dict, editable=False, help_text="Empty until the job is done.")),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("dataset", "A test set"),
+                            ("own", "My own library"),
+                            ("opted-in", "The libraries of accounts that opted in"),
+                        ],
+                        max_length=10,
+                        verbose_name="test data",
+                    ),
+                ),
+                (
+                    "model_info",
+                    models.JSONField(default=dict, editable=False, help_text="Its name, version and size at the time."),
+                ),
+                ("runs", models.JSONField(editable=False)),
+                ("thresholds", models.JSONField(editable=False)),
+                ("withdrawn", models.BooleanField(default=False, editable=False)),
+                (
+                    "accounts",
+                    models.ManyToManyField(editable=False, related_name="evaluated_in", to=settings.AUTH_USER_MODEL),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="locator.dataset",
+                        verbose_name="test set",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="locator.job",
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to="locator.trainedmodel"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="TruthFlag",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("test_owner", models.TextField(blank=True)),
+                ("test_id", models.TextField()),
+                ("note", models.TextField()),
+                ("changed", models.DateTimeField(auto_now=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="locator.dataset"),
+                ),
+                (
+                    "photo",
+                    models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, to="locator.photo"),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Upload",
@@ -492,6 +641,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="savedplace",
             constraint=models.UniqueConstraint(fields=("owner", "name"), name="one_saved_place_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="trainedmodel",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("builtin", True)), fields=("builtin",), name="one_builtin_model"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="truthflag",
+            constraint=models.UniqueConstraint(fields=("dataset", "test_owner", "test_id"), name="one_flag_per_photo"),
         ),
         migrations.AddConstraint(
             model_name="upload",
