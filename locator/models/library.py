@@ -9,7 +9,7 @@ from django.urls import reverse
 
 
 class Upload(models.Model):
-    """One file or folder that the owner gave. The file goes once it is imported; what it held stays as `UploadPart`s."""
+    """One file or folder that the owner gave. The file goes once it is imported; its records stay as parts."""
 
     class State(models.TextChoices):
         WAITING = "waiting"  # its job tells whether it is queued, running or failed
