@@ -160,6 +160,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_local", models.BooleanField(default=False, editable=False)),
+                ("deleting", models.BooleanField(default=False, editable=False)),
             ],
             options={
                 "constraints": [
