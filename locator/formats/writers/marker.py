@@ -8,9 +8,11 @@ import re
 
 # Also the `creator` of the GPX files that GeoPlace writes.
 CREATOR = "GeoPlace"
+# Of the fields that XMP and GPX have no name for.
+NAMESPACE = "urn:geoplace:1/"
 _MARK = re.compile(rf"{CREATOR} \w+ (-?\d+\.\d+) (-?\d+\.\d+)")
 # Programs that save a position again round it, at worst to a second of arc.
-_SAME_SPOT_DEGREES = 1 / 3600
+SAME_SPOT_DEGREES = 1 / 3600
 
 
 def mark(source: str, lat: float, lon: float) -> str:
@@ -22,4 +24,4 @@ def is_marked(processing_method: str | bytes | None, lat: float, lon: float) -> 
     if isinstance(processing_method, bytes):
         processing_method = processing_method.decode("latin-1")
     found = _MARK.search(processing_method or "")
-    return found is not None and max(abs(float(found[1]) - lat), abs(float(found[2]) - lon)) <= _SAME_SPOT_DEGREES
+    return found is not None and max(abs(float(found[1]) - lat), abs(float(found[2]) - lon)) <= SAME_SPOT_DEGREES
