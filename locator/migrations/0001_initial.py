@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "staged",
-                    models.BooleanField(default=False, help_text="Written by an import that has not completed."),
+                    models.BooleanField(default=False, help_text="Hidden while a job is adding or deleting it."),
                 ),
                 ("key", models.TextField(default="", help_text="Ties the row to its records in the uploads.")),
                 (
@@ -331,7 +331,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "staged",
-                    models.BooleanField(default=False, help_text="Written by an import that has not completed."),
+                    models.BooleanField(default=False, help_text="Hidden while a job is adding or deleting it."),
                 ),
                 ("key", models.TextField(default="", help_text="Ties the row to its records in the uploads.")),
                 (
@@ -511,7 +511,6 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=255)),
-                ("size", models.BigIntegerField(default=0)),
                 (
                     "digest",
                     models.CharField(help_text="Recognises the same file when it is given again.", max_length=64),
@@ -520,18 +519,13 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("waiting", "Waiting"),
-                            ("unconfirmed", "Unconfirmed"),
-                            ("refused", "Refused"),
-                            ("done", "Done"),
-                            ("removing", "Removing"),
-                        ],
+                        choices=[("waiting", "Waiting"), ("unconfirmed", "Unconfirmed"), ("done", "Done")],
                         default="waiting",
                         max_length=12,
                     ),
                 ),
-                ("message", models.TextField(blank=True, help_text="Why it was refused or needs confirming.")),
+                ("token", models.CharField(help_text="Names its folders.", max_length=32)),
+                ("question", models.TextField(blank=True, help_text="What the owner has to confirm.")),
                 (
                     "confirmed",
                     models.BooleanField(default=False, help_text="The owner said that the account in it is theirs."),
@@ -543,6 +537,12 @@ class Migration(migrations.Migration):
                 ),
                 ("people", models.JSONField(default=list, help_text="Up to two of the owners that its tables name.")),
                 ("summary", models.JSONField(default=dict)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="locator.job"
+                    ),
+                ),
                 (
                     "owner",
                     models.ForeignKey(
