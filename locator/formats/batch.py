@@ -75,11 +75,11 @@ class Batch:
         self._flush()
         origin = zip(ORIGIN_SCHEMA.items(), Origin(source, key), strict=True)
         columns = {name: pl.lit(value, kind) for (name, kind), value in origin}
-        self._photo_frames.append(_completed(photos, records.Photo(""), records.PHOTO_SCHEMA).with_columns(**columns))
+        self._photo_frames.append(completed(photos, records.Photo(""), records.PHOTO_SCHEMA).with_columns(**columns))
 
     def add_post_frame(self, posts: pl.DataFrame, source: str) -> None:
         self._flush()
-        complete = _completed(posts, records.Post(""), records.POST_SCHEMA)
+        complete = completed(posts, records.Post(""), records.POST_SCHEMA)
         self._post_frames.append(complete.with_columns(source=pl.lit(source)))
 
     def add_account(self, service: str, *names: str) -> None:
@@ -125,7 +125,7 @@ class Batch:
         self._photos, self._posts = [], []
 
 
-def _completed(frame: pl.DataFrame, defaults: tuple, schema: pl.Schema) -> pl.DataFrame:
+def completed(frame: pl.DataFrame, defaults: tuple, schema: pl.Schema) -> pl.DataFrame:
     """Every column of `schema`, with a record's default wherever the frame has no value."""
     columns = []
     for (name, kind), default in zip(schema.items(), defaults, strict=True):

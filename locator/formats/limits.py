@@ -1,5 +1,6 @@
 """How big an input may be. Each limit lies above anything that a real export holds."""
 
+UPLOAD_BYTES = 20 * 10**9  # as it is sent, after the upload page has left out what is not needed
 MEMBERS = 1_000_000
 NESTING = 3  # archives inside archives
 UNPACKED_BYTES = 500 * 10**9  # of the members that are read, in one archive

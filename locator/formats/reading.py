@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -38,10 +38,8 @@ class Reading(NamedTuple):
 
 def read(paths: Iterable[Path | str], progress: Callable[[float], None] | None = None) -> Reading:
     """The frames of `locator.records`, with one row for each photo and post. Raises InputError for a bad file."""
-    given, batch = [Path(path) for path in paths], Batch()
-    for number, path in enumerate(given):
-        report = progress and (lambda part, done=number: progress((done + part) / len(given)))
-        read_into(batch, path, progress=report, alone=len(given) == 1)
+    batch = Batch()
+    read_into(batch, [(Path(path), None) for path in paths], progress)
     found = batch.finish()
     photos, posts = with_one_owner(merge_photos(found.photos, found.notes), merge_posts(found.posts, found.notes))
     landmarks = pl.concat([landmark_frame(), *batch.landmarks])
@@ -64,33 +62,34 @@ def read_positions(path: Path | str) -> pl.DataFrame:
 
 def read_into(
     batch: Batch,
-    path: Path,
-    *,
-    name: str | None = None,
+    files: Sequence[tuple[Path, str | None]],
     progress: Callable[[float], None] | None = None,
     keep_thumbnail: Callable[[bytes], str] | None = None,
-    alone: bool = True,
 ) -> None:
-    """Adds one file or folder to `batch`. `keep_thumbnail` stores a JPEG and returns its name.
-
-    Among other files (not `alone`), an export's private files are passed over as they are inside its archive.
-    """
-    known, done, skipped_before = False, 0.0, len(batch.skipped)
+    """Adds files and folders to `batch`, each with the name to call it by. `keep_thumbnail` stores and names a JPEG."""
+    done, any_known, unknown = 0.0, False, ""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         images = _Images(batch, pool, keep_thumbnail)
-        for member in members(path, name):
-            with naming(member.label):
-                known |= _read_member(member, batch, images)
-            done += member.share
-            if progress:
-                progress(min(done, 1.0))
+        for path, name in files:
+            known, images_before, skipped_before = False, images.count, len(batch.skipped)
+            for member in members(path, name):
+                with naming(member.label):
+                    known |= _read_member(member, batch, images)
+                done += member.share / len(files)
+                if progress:
+                    progress(min(done, 1.0))
+            if known or images.count > images_before:
+                any_known = True
+            elif len(batch.skipped) > skipped_before:
+                raise InputError(str(batch.skipped[skipped_before]))
+            else:
+                unknown = f"{text(name or str(path))}: it holds no {_NOTHING_KNOWN}"
+                # Named by a pattern such as export/*, these are passed over as they are inside their archive.
+                if not (is_private(path.name) or _is_spare_part(path)):
+                    raise InputError(unknown)
         images.collect(0)
-    if known or images.count:
-        return
-    if len(batch.skipped) > skipped_before:
-        raise InputError(str(batch.skipped[skipped_before]))
-    if alone or not (is_private(path.name) or _is_spare_part(path)):
-        raise InputError(f"{text(name or str(path))}: it holds no {_NOTHING_KNOWN}")
+    if unknown and not any_known:
+        raise InputError(unknown)
 
 
 def _is_spare_part(path: Path) -> bool:

@@ -45,6 +45,8 @@ PATTERNS = {
     ),
     # What is read from any other archive.
     "elsewhere": rf"\.(?:{_IMAGE}|js|json|jsonl|ndjson|csv|tsv|txt|xmp|gpx|car|zip|gz|tgz|bz2)$|{_NAME}yfcc[^/]*$",
+    # Such files belong together when they are given loose, and make one upload.
+    "bundled": rf"\.(?:{_IMAGE}|js|json|xmp)$",
     # These the upload page shrinks before sending.
     "image": rf"\.(?:{_IMAGE})$",
 }
@@ -55,9 +57,13 @@ def is_private(path: str) -> bool:
     return _COMPILED["private"].search(path) is not None
 
 
-def wanted(paths: Iterable[str], *, export: bool = False) -> set[str]:
+def is_bundled(path: str) -> bool:
+    return _COMPILED["bundled"].search(path) is not None
+
+
+def wanted(paths: Iterable[str]) -> set[str]:
     """Those of an archive's member paths that are read."""
     paths = list(paths)
-    export = export or any(map(_COMPILED["export"].search, paths))
+    export = any(map(_COMPILED["export"].search, paths))
     allowed = _COMPILED["in_export" if export else "elsewhere"]
     return {path for path in paths if allowed.search(path) and not is_private(path)}

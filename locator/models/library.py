@@ -7,6 +7,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from locator.models.jobs import Job
+
 
 class Upload(models.Model):
     """One file or folder that the owner gave. The file goes once it is imported; its records stay as parts."""
@@ -14,17 +16,16 @@ class Upload(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting"  # its job tells whether it is queued, running or failed
         UNCONFIRMED = "unconfirmed"  # from another account than earlier uploads
-        REFUSED = "refused"
         DONE = "done"
-        REMOVING = "removing"
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=255)
-    size = models.BigIntegerField(default=0)
     digest = models.CharField(max_length=64, help_text="Recognises the same file when it is given again.")
     created = models.DateTimeField(auto_now_add=True)
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
-    message = models.TextField(blank=True, help_text="Why it was refused or needs confirming.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    token = models.CharField(max_length=32, help_text="Names its folders.")
+    question = models.TextField(blank=True, help_text="What the owner has to confirm.")
     confirmed = models.BooleanField(default=False, help_text="The owner said that the account in it is theirs.")
     is_sample = models.BooleanField(default=False)
     accounts = models.JSONField(default=dict, help_text="For each service, the names and ids of the account.")
@@ -58,7 +59,7 @@ class LibraryQuerySet(models.QuerySet):
 
 class LibraryRow(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
-    staged = models.BooleanField(default=False, help_text="Written by an import that has not completed.")
+    staged = models.BooleanField(default=False, help_text="Hidden while a job is adding or deleting it.")
     key = models.TextField(default="", help_text="Ties the row to its records in the uploads.")
     fingerprint = models.BigIntegerField(default=0, help_text="Of the merged record, to find what an import changes.")
     source = models.CharField(max_length=12, default="", help_text="flickr, twitter, file, table and so on.")
