@@ -11,5 +11,20 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "estimate": Kind("Placing your photos", "locator.services.estimating.run", turn="estimate"),
+    "train": Kind("Training the model", "locator.services.training.run"),
+    "read-test-set": Kind("Reading the test set", "locator.services.evaluating.datasets.run"),
+    "evaluate": Kind("Evaluating", "locator.services.evaluating.running.run"),
+    "import": Kind(
+        "Importing",
+        "locator.services.importing.running.run_import",
+        turn="library",
+        on_dismiss="locator.services.importing.removing.give_up_import",
+    ),
+    "remove": Kind(
+        "Deleting",
+        "locator.services.importing.removing.run_removal",
+        turn="library",
+        on_dismiss="locator.services.importing.removing.insist_on_removal",
+    ),
+    "estimate": Kind("Placing your photos", "locator.services.estimating.run"),
 }
