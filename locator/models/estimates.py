@@ -123,7 +123,12 @@ class CameraRule(models.Model):
     shift_minutes = models.BigIntegerField(default=0)
 
     def __str__(self) -> str:
-        return f"Camera rule {self.pk}"
+        if self.kind != self.Kind.SHIFT:
+            return "Dates are ignored" if self.kind == self.Kind.IGNORE_DATES else "Someone else's photos"
+        hours, minutes = divmod(abs(self.shift_minutes), 60)
+        amounts = zip((*divmod(hours, 24), minutes), ("day", "hour", "minute"), strict=True)
+        length = " ".join(f"{amount:,} {unit}{'s' * (amount != 1)}" for amount, unit in amounts if amount)
+        return f"Clock moved {'back' if self.shift_minutes < 0 else 'forward'} by {length or 'nothing'}"
 
 
 class SavedPlace(Spot):

@@ -1,6 +1,7 @@
 // A django-leaflet map on the built-in base map. It makes no outside request.
 import { landLayer } from "./land.js";
-import { nearest, textElement, ViewportLayer } from "./viewport.js";
+import { drawTowns } from "./towns.js";
+import { ViewportLayer } from "./viewport.js";
 
 const DETAIL_ZOOM = 7;
 const config = JSON.parse(document.getElementById("map-config").textContent);
@@ -12,19 +13,6 @@ async function addLand(map, url, options) {
   const layer = landLayer(data, options).addTo(map);
   darkMode.addEventListener("change", () => layer.redraw());
   return layer;
-}
-
-function drawTowns({ towns }, layer, map) {
-  const taken = [];
-  for (const { name, lat, lon, major } of towns) {
-    const spot = [lat, nearest(lon, map.getCenter().lng)];
-    const { x, y } = map.latLngToContainerPoint(spot);
-    const box = L.bounds([x - 14, y - 16], [x + 7 * name.length + 26, y + 16]);
-    if (taken.some((other) => other.intersects(box))) continue;
-    taken.push(box);
-    const icon = L.divIcon({ className: major ? "town major" : "town", html: textElement(name), iconSize: [4, 4] });
-    layer.addLayer(L.marker(spot, { icon, pane: "towns", interactive: false, keyboard: false }));
-  }
 }
 
 /** `map.showStreets(true)` lays street tiles over the base map, which shows again wherever they fail to load. */

@@ -1,17 +1,15 @@
 // One photo's estimate: heatmap, ranked cells, radius and error circle.
-import { nearest, textElement } from "./viewport.js";
+import { kmPerPixel, nearest, textElement } from "./viewport.js";
 
 // Runs from light to dark, so that it reads without telling hues apart.
 const HEAT = { 0.1: "#fde68a", 0.4: "#fbb040", 0.7: "#e4572e", 1: "#9c1f63" };
-const EQUATOR_KM = 40075;
 
 function heatmap(map, regions, at) {
   const strongest = Math.max(...regions.map((region) => region.probability));
   const points = regions.map((region) => [...at(region), Math.sqrt(region.probability / strongest)]);
   const heat = L.heatLayer(points, { gradient: HEAT, maxZoom: 0, minOpacity: 0.12 });
   const resize = () => {
-    const kmPerPixel = (EQUATOR_KM * Math.cos((regions[0].lat * Math.PI) / 180)) / (256 * 2 ** map.getZoom());
-    const radius = Math.round(Math.max(20, Math.min(70, regions[0].radius_km / kmPerPixel)));
+    const radius = Math.round(Math.max(20, Math.min(70, regions[0].radius_km / kmPerPixel(map, regions[0].lat))));
     heat.setOptions({ radius, blur: Math.round(radius * 0.9) });
   };
   resize();
@@ -34,7 +32,7 @@ export const markIcon = (kind) => L.divIcon({ className: `mark ${kind}`, iconSiz
  * Draws {estimate, regions, truth} and returns the layer group. Its `cells` are the ranked cells' layers, and its
  * `bounds` hold the estimate, its radius and the true spot.
  */
-export function drawEstimate(map, { estimate, regions, truth }) {
+export function drawEstimate(map, { estimate, regions, truth }, mark = "estimate") {
   const group = L.layerGroup();
   const at = ({ lat, lon }) => [lat, nearest(lon, (truth ?? estimate).lon)];
   const spot = L.latLng(at(estimate));
@@ -43,7 +41,7 @@ export function drawEstimate(map, { estimate, regions, truth }) {
   group.bounds = spot.toBounds(2000 * Math.max(estimate.radius_km, 2));
   if (!estimate.unsure) {
     L.circle(spot, { radius: 1000 * estimate.radius_km, className: "radius-circle", interactive: false }).addTo(group);
-    L.marker(spot, { icon: markIcon("estimate"), interactive: false, keyboard: false }).addTo(group);
+    L.marker(spot, { icon: markIcon(mark), interactive: false, keyboard: false }).addTo(group);
   }
   if (truth) {
     const label = textElement(`${truth.error_label ?? `${truth.error_km.toFixed(1)} km`} off`);

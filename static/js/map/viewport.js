@@ -1,4 +1,7 @@
 // What layers that load by viewport share.
+const EQUATOR_KM = 40075;
+
+export const kmPerPixel = (map, lat) => (EQUATOR_KM * Math.cos((lat * Math.PI) / 180)) / (256 * 2 ** map.getZoom());
 
 /** The bounds as "south,west,north,east", with west > east across 180°. */
 export function areaOf(bounds) {

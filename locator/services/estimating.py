@@ -1,0 +1,162 @@
+"""The background job that places an account's photos.
+
+Each estimate records its basis: the workspace's revision when the evidence was read. A job skips photos whose basis is
+as new as its request, so a killed job resumes where it was, and never replaces an estimate of a newer basis, so a long
+run cannot undo what a correction set off meanwhile.
+"""
+
+import math
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from locator import records
+from locator.models.estimates import Action, Estimate
+from locator.models.jobs import ACTIVE, STOPPED, Job
+from locator.models.library import Photo
+from locator.placing import estimator
+from locator.placing.settings import Settings
+from locator.services import catalog, evidence, jobs, library, model_store
+
+KIND = "estimate"
+# A change to more photos or posts than this is not quick, and reaches most of a library anyway.
+SMALL_CHANGE = 2000
+# Every part reads the whole library as evidence, so parts are large and few.
+PHOTOS_PER_PART = 20_000
+MOST_PARTS = 4
+ROWS_PER_WRITE = 1000
+REASONS = ("regions", "evidence", "terms", "ignored")
+
+
+@transaction.atomic
+def request_estimates(user: User, photo_ids: Sequence[int] | None = None, post_ids: Sequence[int] | None = None) -> Job:
+    """Place again what these new or changed photos and posts can affect; given neither, the whole library."""
+    revision = catalog.photos_changed(user)
+    if photo_ids is None and post_ids is None:
+        return _enqueue(user, revision)
+    return request_neighbours(user, revision, photo_ids or (), post_ids or ())
+
+
+def request_neighbours(user: User, revision: int, photo_ids: Sequence[int], post_ids: Sequence[int] = ()) -> Job:
+    if len(photo_ids) + len(post_ids) > SMALL_CHANGE:
+        return _enqueue(user, revision)
+    return _enqueue(user, revision, photo_ids=list(photo_ids), post_ids=list(post_ids))
+
+
+@transaction.atomic
+def forget_estimates(user: User) -> None:
+    """After a deletion: any estimate may rest on what was deleted, and its reasons may quote it."""
+    catalog.photos_changed(user)
+    state = catalog.lock(user)
+    state.forgotten = state.revision
+    state.save()
+    Estimate.objects.filter(owner=user).delete()
+    Action.objects.filter(owner=user, decision=None, rules_added=None, rules_removed=None).delete()
+
+
+def current_job(user: User) -> Job | None:
+    """The estimate job to show: the oldest that is under way, else one that stopped and awaits its owner."""
+    shown = Job.objects.filter(owner=user, kind=KIND, parent=None, dismissed=False, state__in=ACTIVE + STOPPED)
+    return min(shown.order_by("pk").defer("params")[:20], key=lambda job: not job.active, default=None)
+
+
+def run(context: jobs.Context) -> dict[str, Any] | jobs.Split:
+    if "photo_ids" in context.params:
+        return _place(context)
+    newest_first = list(Photo.objects.of(context.owner).order_by("-taken").values_list("pk", flat=True))
+    if len(newest_first) <= PHOTOS_PER_PART:
+        return _place(context)
+    count = min(MOST_PARTS, math.ceil(len(newest_first) / PHOTOS_PER_PART))
+    parts = [context.params | {"part": part.tolist()} for part in np.array_split(newest_first, count)]
+    return jobs.Split(_place, parts, _total, f"Placing {len(newest_first):,} photos…")
+
+
+def _enqueue(user: User, revision: int, **scope: list[int]) -> Job:
+    params = {"revision": revision, "model": model_store.default_model_name(), **scope}
+    return jobs.enqueue(KIND, user, params, quick=bool(scope))
+
+
+def _total(context: jobs.Context) -> dict[str, Any]:
+    return {"placed": sum(result["placed"] for result in context.part_results())}
+
+
+def _place(context: jobs.Context) -> dict[str, Any]:
+    user, params = context.owner, context.params
+    context.progress(0.02, "Reading your photos and posts…")
+    basis = catalog.workspace(user).revision
+    as_imported, posts = library.photo_frame(user), library.post_frame(user)
+    photos = evidence.corrected(user, as_imported)
+    pks = photos["id"].cast(pl.Int64)
+    done = Estimate.objects.filter(owner=user, model=params["model"], basis__gte=params["revision"])
+    due = ~pks.is_in(list(done.values_list("pk", flat=True))).to_numpy()
+    if "part" in params:
+        due &= pks.is_in(params["part"]).to_numpy()
+    elif "photo_ids" in params:
+        due &= _affected(as_imported, photos, posts, params)
+    placed, total = 0, int(due.sum())
+    if not total:
+        return {"placed": 0}
+
+    context.progress(0.08, f"Weighing the evidence for {total:,} photos…")
+    model = model_store.open_model(params["model"])
+    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due):
+        for estimates in batch.iter_slices(ROWS_PER_WRITE):
+            if not _save(context, estimates, basis):
+                return {"placed": placed}
+            placed += estimates.height
+            context.progress(0.15 + 0.85 * placed / total, f"Placed {placed:,} of {total:,} photos…")
+    return {"placed": placed}
+
+
+def _affected(as_imported: pl.DataFrame, photos: pl.DataFrame, posts: pl.DataFrame, params: dict) -> np.ndarray:
+    changed = photos["id"].cast(pl.Int64).is_in(params["photo_ids"])
+    # A new post reaches as far as a photo taken at that moment would.
+    new_posts = posts.filter(pl.col("id").cast(pl.Int64).is_in(params["post_ids"]))
+    moments = records.photo_frame(
+        records.Photo("", owner, posted) for owner, posted in new_posts.select("owner", "posted").iter_rows()
+    )
+    marks = np.concatenate([changed.to_numpy(), np.ones(moments.height, dtype=bool)])
+    affected = estimator.reach(pl.concat([photos, moments], how="diagonal"), marks)[: photos.height]
+    # A correction that takes photos out of their place in the owner's story also affects the neighbours they had.
+    if not photos.select("owner", "taken").filter(changed).equals(as_imported.select("owner", "taken").filter(changed)):
+        affected = affected | estimator.reach(as_imported, changed.to_numpy())
+    return affected | changed.to_numpy()
+
+
+def _save(context: jobs.Context, estimates: pl.DataFrame, basis: int) -> bool:
+    """False when the evidence has since been deleted: the job that the deletion queued takes over."""
+    user = context.owner
+    columns = estimates.select(pl.col("id").cast(pl.Int64), *evidence.SPOT, pl.struct(REASONS).struct.json_encode())
+    rows = [
+        Estimate(
+            photo_id=pk,
+            owner_id=user.pk,
+            lat=lat,
+            lon=lon,
+            radius_km=radius_km,
+            place=place,
+            model=context.params["model"],
+            basis=basis,
+            packed_reasons=zlib.compress(reasons.encode(), 1),
+        )
+        for pk, lat, lon, radius_km, place, reasons in columns.iter_rows()
+    ]
+    with context.writing():
+        state = catalog.lock(user)
+        if basis < state.forgotten:
+            return False
+        present = Photo.objects.filter(pk__in=columns["id"].to_list()).values_list("pk", "estimate__basis")
+        writable = {pk for pk, stored_basis in present if (stored_basis or 0) <= basis}
+        Estimate.objects.bulk_create(
+            [row for row in rows if row.photo_id in writable],
+            update_conflicts=True,
+            unique_fields=["photo"],
+            update_fields=[*evidence.SPOT, "model", "basis", "packed_reasons"],
+        )
+        catalog.places_changed(state, list(writable))
+    return True

@@ -1,0 +1,54 @@
+// The listed trips as routes on the map.
+import { boundsAround, nearest, textElement } from "../map/viewport.js";
+import { fit, map } from "./atlas.js";
+import { onShow, view } from "./view.js";
+
+const detail = document.getElementById("detail");
+const layers = L.layerGroup().addTo(map);
+
+const tripOf = (element) => element.closest("[data-trip]")?.dataset.trip;
+
+function draw(lit) {
+  layers.clearLayers();
+  view.state.routes?.forEach(({ stays }, index) => {
+    const isLit = String(index) === lit;
+    const points = stays.map(([lat, lon]) => [lat, nearest(lon, stays[0][1])]);
+    L.polyline(points, { className: isLit ? "route lit" : "route", interactive: false }).addTo(layers);
+    points.forEach((point, number) => {
+      const numbered = { className: "rank", html: textElement(number + 1), iconSize: [20, 20] };
+      const icon = L.divIcon(isLit ? numbered : { className: "stay", iconSize: [12, 12] });
+      L.marker(point, { icon, keyboard: false, zIndexOffset: isLit ? 500 : 0 })
+        .bindTooltip(textElement(stays[number][2]), { direction: "top", offset: [0, -8] })
+        .on("click", () => showTrip(detail.querySelector(`[data-trip="${index}"]`)))
+        .addTo(layers);
+    });
+  });
+  for (const trip of detail.querySelectorAll("[data-trip]")) trip.classList.toggle("lit", trip.dataset.trip === lit);
+}
+
+export function showTrip(element) {
+  if (map.picking) return;
+  element.scrollIntoView({ block: "nearest" });
+  draw(tripOf(element));
+  fit(boundsAround(view.state.routes[tripOf(element)].stays), { maxZoom: 9 });
+}
+
+let unfolded = new Set();
+const daysOf = (details) => details.closest(".trip").querySelector(".trip-head").dataset.from;
+
+onShow(({ state: { routes }, changedKeys, replaced, arrived }) => {
+  if (!arrived && !replaced.includes("detail")) return;
+  draw();
+  if (!routes?.length) return;
+  if (arrived || changedKeys.length) {
+    unfolded = new Set();
+    detail.scrollTop = 0;
+    fit(boundsAround(routes.flatMap((route) => route.stays)), { maxZoom: 9 });
+  }
+  for (const details of detail.querySelectorAll(".trip details")) details.open ||= unfolded.has(daysOf(details));
+});
+
+detail.addEventListener("toggle", ({ target }) => target.closest(".trip") && unfolded[target.open ? "add" : "delete"](daysOf(target)), true);
+for (const type of ["pointerover", "focusin"]) {
+  detail.addEventListener(type, ({ target }) => view.state.routes && !target.closest(".trip.lit") && draw(tripOf(target)));
+}
