@@ -1,0 +1,2 @@
+def fitted_on() -> str:
+    return "The ranker is not fitted yet."
