@@ -19,5 +19,6 @@ DATABASES["default"]["CONN_MAX_AGE"] = 0
 if not os.environ["DATABASE_URL"]:
     # A file, so that the live server's threads have connections of their own, as they do in use.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+LOGGING_CONFIG = None  # pytest shows the logs, whole
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 JOB_LEASE_SECONDS = 3600  # no heartbeat thread inside a test's transaction

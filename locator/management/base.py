@@ -1,10 +1,11 @@
 import os
 import sys
+from argparse import ArgumentTypeError
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import connection
+from django.db import OperationalError, connection
 
 from locator.errors import InputError
 
@@ -34,12 +35,20 @@ class GeoPlaceCommand(BaseCommand):
         except OSError as error:
             reason = error.strerror or str(error)
             raise CommandError(f"{error.filename}: {reason}" if error.filename else reason) from error
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {str(error).splitlines()[0]}") from error
         except KeyboardInterrupt:
             sys.exit(130)
 
     def note(self, message: str) -> None:
         """Progress and remarks go to standard error, so that standard output holds results alone."""
         self.stderr.write(message, style_func=str)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
 
 
 def user_named(name: str) -> User:

@@ -18,6 +18,7 @@ class Account(models.Model):
         "storage quota (MB)", null=True, blank=True, help_text="Leave empty for this site's default."
     )
     is_local = models.BooleanField(default=False, editable=False)  # the account that `start` signs in
+    deleting = models.BooleanField(default=False, editable=False)
 
     class Meta:
         constraints = [

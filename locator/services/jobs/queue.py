@@ -65,9 +65,8 @@ def join_parts() -> None:
     """Queue the next step of each job whose parts are all done."""
     unfinished = Job.objects.filter(parent=OuterRef("pk")).exclude(state=Job.State.DONE)
     for job in Job.objects.filter(~Exists(unfinished), state=Job.State.SPLIT):
-        # The heartbeat tells this split from a later one of the same job.
-        same_split = Job.objects.filter(pk=job.pk, state=Job.State.SPLIT, heartbeat=job.heartbeat)
-        same_split.update(state=Job.State.QUEUED, progress=F("parts_end_at"))
+        same_split = Job.objects.filter(pk=job.pk, state=Job.State.SPLIT, attempt=job.attempt)
+        same_split.update(state=Job.State.QUEUED, attempt=None, progress=F("parts_end_at"))
 
 
 def release(jobs: QuerySet[Job], *, blame: bool) -> None:

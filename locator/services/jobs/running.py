@@ -1,11 +1,12 @@
 """Running a claimed job to its next resting state."""
 
-import errno
 import logging
 import os
+import shutil
 import socket
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -16,18 +17,19 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from locator.errors import InputError
+from locator.models.accounts import account_folder
 from locator.models.jobs import ACTIVE, Job
 from locator.services.jobs import queue
 from locator.services.jobs.context import Context, Split, Superseded
 from locator.services.jobs.control import stop
 from locator.services.jobs.kinds import KINDS
+from locator.services.storage import DISK_FULL, is_disk_full
 
 MAX_INTERRUPTIONS = 3
 KEEPS_CRASHING = (
     f"This stopped its worker {MAX_INTERRUPTIONS} times, so it was not started again. "
     "The server may have too little memory for it."
 )
-DISK_FULL = "The server's disk is full. Retry when there is room again."
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +52,8 @@ def run(job: Job, *, raise_bugs: bool = False) -> None:
         if raise_bugs:
             raise
         _handle_unexpected(context, error)
+    if not User.objects.filter(pk=job.owner_id, account__deleting=False).exists():
+        shutil.rmtree(account_folder(job.owner_id), ignore_errors=True)  # files written since the account went
     queue.join_parts()
 
 
@@ -81,7 +85,7 @@ def _record(context: Context, outcome: Split | dict | None) -> None:
         )
         context.update(
             state=Job.State.SPLIT,
-            attempt=None,
+            attempt=uuid.uuid4(),  # held by nobody: it tells this split from a later one
             step=_path(outcome.then),
             parts_end_at=outcome.ends_at,
             interruptions=0,
@@ -98,18 +102,12 @@ def _handle_unexpected(context: Context, error: BaseException) -> None:
         # The database went away, which is not the job's fault: it runs again when its lease is over.
         connection.close()
         logger.warning("The database connection was lost during %s.", context.job)
-    elif _is_disk_full(error):
+    elif is_disk_full(error):
         logger.error("The disk is full: %s failed.", context.job)
         _fail(context, DISK_FULL)
     elif context.own_row().exists():  # else it tripped over the deletion or cancellation that superseded it
         logger.error("%s failed.", context.job, exc_info=error)
         _fail(context, f"GeoPlace ran into a fault of its own ({type(error).__name__}). The server's log says where.")
-
-
-def _is_disk_full(error: BaseException) -> bool:
-    # SQLite, PostgreSQL and Polars report it in words only.
-    words = ("disk is full", os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
-    return any(phrase in str(error) for phrase in words)
 
 
 def _fail(context: Context, reason: str) -> None:

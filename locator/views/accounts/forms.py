@@ -1,0 +1,56 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+
+from locator.models.accounts import Account
+
+
+class JoinForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        help_texts = {
+            "username": "Letters, digits and @ . + - _",
+            "email": "Optional. Only for resetting your password.",
+        }
+
+
+class PrivacyForm(forms.ModelForm):
+    class Meta:
+        model = Account
+        fields = ["street_tiles", "research_opt_in"]
+        widgets = {name: forms.CheckboxInput({"role": "switch"}) for name in fields}
+
+
+class ConfirmedForm(forms.Form):
+    """Asks for the account's password, if it has one, so that a borrowed session is not enough."""
+
+    password = forms.CharField(
+        label="Your password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        if not user.has_usable_password():
+            del self.fields["password"]
+
+    def clean_password(self) -> None:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+
+
+class EmailForm(ConfirmedForm):
+    email = forms.EmailField(label="Email address", max_length=254, required=False, help_text="Leave empty for none.")
+    field_order = ["email"]
+
+
+class DeleteAccountForm(ConfirmedForm):
+    name = forms.CharField(label="Your account's name")
+    field_order = ["name"]
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"] != self.user.username:
+            raise forms.ValidationError(f"Type “{self.user.username}” to confirm.")
