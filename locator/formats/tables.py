@@ -150,7 +150,7 @@ def _clean_rows(data: bytes, header: Header, columns: dict[str, int]) -> pl.Data
         return None
     chosen = {field: pl.nth(index) for field, index in columns.items()}
     line = pl.int_range(2, pl.len() + 2)
-    if data.count(b"\n") > rows.height + 1:
+    if data.count(b"\n", 0, -1) > rows.height:
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         line += breaks.cum_sum() - breaks
     return rows.select(**chosen, line=line, fault=pl.lit(None, pl.String))
@@ -163,13 +163,14 @@ def _untidy_rows(data: bytes, header: Header, columns: dict[str, int]) -> pl.Dat
     body = [*islice(lines, header.line, None), "\n", "\n"]
     reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
     width, line, rows = len(header.headings), header.line + 1, []
+    may_spill = header.headings[-1] == "expanded_urls"  # Twitter gave each further link a cell of its own
     for row in reader:
         if row and reader.line_num == len(body):
             raise BadFile(f"line {line} opens a quotation mark that is never closed")
         if row != header.headings:
             fault = "it has more cells than the header; put quotes around text that holds the separator"
             values = [row[index] if index < len(row) else None for index in columns.values()]
-            rows.append((*values, line, fault if "".join(row[width:]).strip() else None))
+            rows.append((*values, line, fault if not may_spill and "".join(row[width:]).strip() else None))
         line = header.line + reader.line_num + 1
     return pl.DataFrame(rows, dict.fromkeys(columns, pl.String) | {"line": pl.Int64, "fault": pl.String}, orient="row")
 

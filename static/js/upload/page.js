@@ -160,4 +160,5 @@ document.addEventListener("drop", async (event) => {
 });
 
 for (const name of ["job:end", "job:dismiss"]) library.addEventListener(name, refresh);
+if (library.querySelector("job-progress:not([active])")) refresh(); // it may have ended while this script was loading
 addEventListener("beforeunload", (event) => transfers.querySelector("[data-state=sending]") && event.preventDefault());
