@@ -1,0 +1,1 @@
+"""Scoring estimates against known places. Frames in, figures out: no Django and no file formats."""

@@ -1,0 +1,1 @@
+"""Evaluations that run as background jobs, and their results."""

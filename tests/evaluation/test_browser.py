@@ -1,0 +1,45 @@
+from playwright.sync_api import expect
+
+
+def test_from_a_test_set_to_a_flagged_photo_and_a_saved_report(open_page, admin, worker, files, tmp_path):
+    page = open_page(admin)
+    page.set_default_timeout(60_000)
+    page.goto("/admin/locator/trainedmodel/add/")
+    page.get_by_label("Name").fill("Invented")
+    page.get_by_label("Corpus").set_input_files(files.corpus)
+    page.get_by_role("button", name="Train").click()
+    page.locator("#grid-map canvas.leaflet-zoom-animated").wait_for()
+    page.locator("#grid-map").click(position={"x": 400, "y": 200})
+    page.locator(".top-terms").get_by_role("link", name="brunoq").click()
+    expect(page.locator(".tiles")).to_contain_text("kept")
+
+    page.goto("/admin/locator/dataset/add/")
+    page.get_by_label("Name").fill("Six owners")
+    page.get_by_label("Photos and posts").set_input_files([files.photos, files.posts])
+    page.get_by_label("Truth table").set_input_files(files.truth)
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_label("Model").select_option(label="Invented")
+    page.get_by_role("button", name="Run the preset").click()
+    page.locator("[data-run=fusion]").wait_for()
+    expect(page.locator("[data-run=spread-filter] td").nth(1)).to_contain_text("75.0%")
+    expect(page.locator("[data-run='2-days'] td").nth(1)).to_contain_text("100.0%")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="HTML").click()
+    download.value.save_as(tmp_path / "report.html")
+
+    page.locator(".chart a circle").last.click()
+    expect(page.locator(".run-map .leaflet-heatmap-layer")).to_have_count(2)
+    expect(page.locator(".run-map .error-circle")).to_have_count(2)
+    page.get_by_role("link", name="Photos", exact=True).click()
+    page.get_by_role("link", name="<img src=x").click()
+    expect(page.locator("h1")).to_contain_text("<img src=x")
+    page.get_by_label("What is wrong with it?").fill("Tagged at the hotel")
+    page.get_by_role("button", name="Flag as wrong").click()
+    page.get_by_role("link", name="Six owners, Invented").click()
+    page.get_by_label("Leave out 1 flagged photo").check()
+    page.get_by_role("button", name="Update").click()
+    expect(page.locator(".tiles dd").first).to_contain_text("23")
+
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("#error-map canvas.leaflet-tile").first).to_be_visible()
+    expect(page.locator("#error-legend li")).to_have_count(4)
