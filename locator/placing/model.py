@@ -61,12 +61,12 @@ class Model:
     def constants(self, settings: Settings) -> Constants:
         """The paper's constants: those chosen in the settings, else those that suit this model."""
         if self.info["builtin"]:
-            suited = Constants(spread=0.5, min_owners=1, mu=1000)
+            suited = Constants(spread=1, min_owners=1, mu=100)
         else:
-            # In a small corpus even a town's name has few photos in its fullest square.
+            # In a small corpus even a town's name has few photos in its fullest square, and may have one owner.
             photos = np.log(self.info["photos"])
             spread = float(np.exp(np.interp(photos, np.log([45_000, 300_000]), np.log([1, 0.1]))))
-            suited = Constants(round(spread, 3), min_owners=2 if self.info["owners"] >= 100 else 1, mu=10_000)
+            suited = Constants(round(spread, 3), min_owners=2 if self.info["owners"] >= 20_000 else 1, mu=10_000)
         if settings.spread == np.inf:
             suited = suited._replace(min_owners=1)
         chosen = {name: getattr(settings, name) for name in Constants._fields}
