@@ -21,7 +21,7 @@ from locator.models.jobs import ACTIVE, STOPPED, Job
 from locator.models.library import Photo
 from locator.placing import estimator
 from locator.placing.settings import Settings
-from locator.services import catalog, evidence, jobs, library, model_store
+from locator.services import catalog, evidence, jobs, model_store
 
 KIND = "estimate"
 # A change to more photos or posts than this is not quick, and reaches most of a library anyway.
@@ -88,8 +88,8 @@ def _total(context: jobs.Context) -> dict[str, Any]:
 def _place(context: jobs.Context) -> dict[str, Any]:
     user, params = context.owner, context.params
     context.progress(0.02, "Reading your photos and posts…")
-    basis = catalog.workspace(user).revision
-    as_imported, posts = library.photo_frame(user), library.post_frame(user)
+    state = catalog.workspace(user)
+    as_imported, posts = evidence.as_imported(user, state.generation)
     photos = evidence.corrected(user, as_imported)
     pks = photos["id"].cast(pl.Int64)
     done = Estimate.objects.filter(owner=user, model=params["model"], basis__gte=params["revision"])
@@ -106,7 +106,7 @@ def _place(context: jobs.Context) -> dict[str, Any]:
     model = model_store.open_model(params["model"])
     for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due):
         for estimates in batch.iter_slices(ROWS_PER_WRITE):
-            if not _save(context, estimates, basis):
+            if not _save(context, estimates, state.revision):
                 return {"placed": placed}
             placed += estimates.height
             context.progress(0.15 + 0.85 * placed / total, f"Placed {placed:,} of {total:,} photos…")

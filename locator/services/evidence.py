@@ -1,6 +1,8 @@
 """A library as the estimator should see it: with the owner's camera rules and confirmed places applied."""
 
 from datetime import timedelta
+from functools import lru_cache
+from uuid import UUID
 
 import polars as pl
 from django.contrib.auth.models import User
@@ -13,10 +15,17 @@ SPOT = {"lat": pl.Float64, "lon": pl.Float64, "radius_km": pl.Float64, "place": 
 # Evidence never crosses owners, so another name keeps photos out of the owner's story.
 SOMEONE_ELSE = "someone else with "
 NOWHERE = "nowhere"
+LIBRARIES_KEPT = 2
 
 
 def photo_evidence(user: User) -> pl.DataFrame:
     return corrected(user, library.photo_frame(user))
+
+
+@lru_cache(LIBRARIES_KEPT)
+def as_imported(user: User, generation: UUID) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Photos and posts. Corrections come in runs, and need not each read the same `generation` of them again."""
+    return library.photo_frame(user), library.post_frame(user)
 
 
 def corrected(user: User, photos: pl.DataFrame) -> pl.DataFrame:

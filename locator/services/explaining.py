@@ -13,7 +13,7 @@ from locator.placing import estimator, text
 from locator.placing.geo import distance_km
 from locator.placing.results import CLUELESS_RADIUS_KM
 from locator.placing.settings import Settings
-from locator.services import catalog, evidence, library, model_store
+from locator.services import catalog, evidence, model_store
 
 OWN_WORDS = ("tag", "title", "album", "description", "vocabulary")
 MOST_REASONS = 8
@@ -61,9 +61,8 @@ def photo_view(user: User, photo: Photo) -> dict[str, Any]:
 
 def alternative_view(user: User, photo: Photo, settings: Settings) -> dict[str, Any]:
     """The same for an estimate made now with other settings. Nothing is stored."""
-    snapshot = catalog.snapshot(user)
-    photos = evidence.corrected(user, snapshot.while_unchanged("photos", lambda: library.photo_frame(user)))
-    posts = snapshot.while_unchanged("posts", lambda: library.post_frame(user))
+    photos, posts = evidence.as_imported(user, catalog.workspace(user).generation)
+    photos = evidence.corrected(user, photos)
     used = Estimate.objects.filter(photo=photo).values_list("model", flat=True).first()
     model = model_store.open_model(used or model_store.default_model_name())
     result = estimator.estimate(photos, posts, model, settings, only=(photos["id"] == str(photo.pk)).to_numpy())

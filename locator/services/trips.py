@@ -166,13 +166,15 @@ def _days(photos: pl.DataFrame) -> pl.DataFrame:
 
 
 def _at_home(days: pl.DataFrame) -> np.ndarray:
-    """Home moves over the years: each year's is where photos were taken in the most months."""
+    """Home moves over the years: each year's is where photos were taken in the most months of it and around it."""
     days = days.with_columns(year=pl.col("day").dt.year())
+    month = pl.col("day").dt.truncate("1mo")
     homes = (
-        days.group_by("year", _square())
-        .agg(months=pl.col("day").dt.month().n_unique(), days=pl.len(), lat=pl.median("lat"), lon=pl.median("lon"))
+        pl.concat(days.with_columns(pl.col("year") + step, own=step == 0) for step in (-1, 0, 1))
+        .group_by("year", _square())
+        .agg(pl.median("lat", "lon"), months=month.n_unique(), own=month.filter("own").n_unique(), days=pl.len())
         .filter(pl.col("months") >= FEWEST_MONTHS_AT_HOME)
-        .sort("year", "months", "days", "square")
+        .sort("year", pl.col("months") + 2 * pl.col("own"), "days", "square")
         .unique("year", keep="last", maintain_order=True)
     )
     both = days.join_asof(homes, on="year", strategy="nearest", suffix="_home")

@@ -5,6 +5,7 @@ from locator.models.jobs import Job
 from locator.placing import estimator
 from locator.placing.geo import distance_km
 from locator.services import catalog, estimating, jobs, model_store
+from locator.services.jobs import queue, running
 
 
 @pytest.fixture
@@ -59,10 +60,10 @@ def test_a_small_upload_re_places_only_what_it_can_affect(user, photos, add_phot
     assert "Norway" in place_of(photos.dog).place
 
 
-def test_a_correction_during_a_long_run_wins(photos, decide, meanwhile, place_all, run_jobs, place_of):
+def test_a_correction_during_a_long_run_wins(photos, decide, meanwhile, place_all, place_of):
     def correct():
         decide("confirm", photos.picnic, lat=59.9, lon=10.7, radius_km=0.05)
-        run_jobs()
+        running.run(queue.claim(queue.ready(), "another worker"), raise_bugs=True)
 
     meanwhile(correct)
     place_all()

@@ -3,6 +3,8 @@ import { kmPerPixel, nearest, textElement } from "./viewport.js";
 
 // Runs from light to dark, so that it reads without telling hues apart.
 const HEAT = { 0.1: "#fde68a", 0.4: "#fbb040", 0.7: "#e4572e", 1: "#9c1f63" };
+const EARTH_RADIUS_KM = 6371;
+const RADIANS = Math.PI / 180;
 
 function heatmap(map, regions, at) {
   const strongest = Math.max(...regions.map((region) => region.probability));
@@ -14,6 +16,20 @@ function heatmap(map, regions, at) {
   };
   resize();
   return heat.on("add", () => map.on("zoomend", resize)).on("remove", () => map.off("zoomend", resize));
+}
+
+/** A true circle on the globe. Leaflet's own is drawn as an ellipse, which misses its mark past a few hundred km. */
+function ring({ lat, lng }, km, className) {
+  const [phi, arc] = [lat * RADIANS, km / EARTH_RADIUS_KM];
+  const aroundPole = Math.abs(phi) + arc >= Math.PI / 2;
+  const points = Array.from({ length: 181 }, (_, step) => {
+    // Starting towards the nearer pole puts the gap of a ring around it at the far side of the world.
+    const bearing = (0.01 + 1.9999 * step + (lat < 0 ? 180 : 0)) * RADIANS;
+    const sinLat = Math.sin(phi) * Math.cos(arc) + Math.cos(phi) * Math.sin(arc) * Math.cos(bearing);
+    const turn = Math.atan2(Math.sin(bearing) * Math.sin(arc) * Math.cos(phi), Math.cos(arc) - Math.sin(phi) * sinLat);
+    return [Math.asin(sinLat) / RADIANS, lng + turn / RADIANS];
+  });
+  return (aroundPole ? L.polyline : L.polygon)(points, { className, interactive: false, smoothFactor: 0.1 });
 }
 
 function rankedCell(region, rank, at) {
@@ -38,19 +54,18 @@ export function drawEstimate(map, { estimate, regions, truth }, mark = "estimate
   const spot = L.latLng(at(estimate));
   if (regions.length) group.addLayer(heatmap(map, regions, at));
   group.cells = regions.map((region, index) => rankedCell(region, index + 1, at).addTo(group));
-  group.bounds = spot.toBounds(2000 * Math.max(estimate.radius_km, 2));
-  if (!estimate.unsure) {
-    L.circle(spot, { radius: 1000 * estimate.radius_km, className: "radius-circle", interactive: false }).addTo(group);
-    L.marker(spot, { icon: markIcon(mark), interactive: false, keyboard: false }).addTo(group);
-  }
+  group.bounds = L.latLngBounds([]);
+  if (!estimate.unsure) group.bounds.extend(ring(spot, estimate.radius_km, "radius-circle").addTo(group).getBounds());
+  if (!estimate.unsure || truth) L.marker(spot, { icon: markIcon(mark), interactive: false, keyboard: false }).addTo(group);
+  else for (const region of regions) group.bounds.extend(at(region));
   if (truth) {
     const label = textElement(`${truth.error_label ?? `${truth.error_km.toFixed(1)} km`} off`);
-    L.circle(spot, { radius: 1000 * truth.error_km, className: "error-circle", interactive: false }).addTo(group);
+    group.bounds.extend(ring(spot, truth.error_km, "error-circle").addTo(group).getBounds());
     L.polyline([spot, at(truth)], { className: "error-line", interactive: false })
       .bindTooltip(label, { permanent: true, direction: "top", className: "error-label" })
       .addTo(group);
     L.marker(at(truth), { icon: markIcon("geotag"), interactive: false, keyboard: false }).addTo(group);
-    group.bounds.extend(spot.toBounds(2000 * truth.error_km)).extend(at(truth));
   }
+  group.bounds.extend(spot.toBounds(4000));
   return group.addTo(map);
 }

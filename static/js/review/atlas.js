@@ -8,7 +8,7 @@ import { selection } from "./selection.js";
 import { post } from "./server.js";
 import { onShow, query, refresh, searchWith, view } from "./view.js";
 
-const CLOSEST_FIT = 12;
+const CLOSEST_FIT = 11;
 // Keeps a cluster's own photos inside the area that is rounded for the address.
 const AREA_MARGIN = 0.00001;
 const KEEPS_THE_VIEW = ["area", "sort"];
@@ -17,8 +17,8 @@ export const map = createMap(document.getElementById("map"));
 
 export function fit(bounds, { animate = false, maxZoom = CLOSEST_FIT } = {}) {
   map.invalidateSize({ debounceMoveend: true });
-  const padding = map.getSize().y > 400 ? 56 : 24;
-  map.fitBounds(bounds, { maxZoom, animate, padding: [padding, padding] });
+  // The switches and the legend cover the top and bottom edges.
+  map.fitBounds(bounds, { maxZoom, animate, padding: [24, map.getSize().y > 400 ? 64 : 24] });
 }
 
 function chooseArea(bounds) {

@@ -26,7 +26,7 @@ function draw(photo, other = null) {
   const shown = other ?? photo;
   drawn = shown.estimate && drawEstimate(map, shown, other ? "alternative" : "estimate").addTo(layers);
   if (!other) drawn?.cells.forEach((cell, rank) => cell.on("mouseover", () => light(String(rank))).on("mouseout", () => light()));
-  const bounds = L.latLngBounds([]).extend(drawn && !shown.estimate.unsure ? drawn.bounds : []);
+  const bounds = L.latLngBounds([]).extend(drawn?.bounds ?? []);
   const near = ({ lat, lon }) => L.latLng(lat, nearest(lon, (shown.truth ?? shown.estimate ?? place).lon));
   if (other && photo.estimate) {
     L.marker(near(photo.estimate), { icon: markIcon("estimate"), keyboard: false, interactive: false }).addTo(layers);
@@ -77,7 +77,7 @@ onShow(({ state: { photo }, before, replaced, arrived }) => {
   const bounds = draw(photo);
   const pinInView = photo.place.lat !== null && map.getBounds().contains([photo.place.lat, nearest(photo.place.lon, map.getCenter().lng)]);
   if (!map.picking && (arrived || !pinInView)) {
-    if (bounds.isValid()) fit(bounds);
+    if (bounds.isValid()) fit(bounds, photo.place.status === "unsure" ? { maxZoom: 4 } : {});
     else if (arrived) map.setView([25, 10], 2, { animate: false });
   }
   if (before && arrived && !detail.contains(document.activeElement)) detail.focus({ preventScroll: true });

@@ -15,9 +15,9 @@ function draw(lit) {
     const points = stays.map(([lat, lon]) => [lat, nearest(lon, stays[0][1])]);
     L.polyline(points, { className: isLit ? "route lit" : "route", interactive: false }).addTo(layers);
     points.forEach((point, number) => {
-      const numbered = { className: "rank", html: textElement(number + 1), iconSize: [20, 20] };
-      const icon = L.divIcon(isLit ? numbered : { className: "stay", iconSize: [12, 12] });
-      L.marker(point, { icon, keyboard: false, zIndexOffset: isLit ? 500 : 0 })
+      const numbered = L.divIcon({ className: "rank", html: textElement(number + 1), iconSize: [20, 20], iconAnchor: [28, 10] });
+      if (isLit) L.marker(point, { icon: numbered, keyboard: false, interactive: false, zIndexOffset: 500 }).addTo(layers);
+      L.marker(point, { icon: L.divIcon({ className: "stay", iconSize: [12, 12] }), keyboard: false })
         .bindTooltip(textElement(stays[number][2]), { direction: "top", offset: [0, -8] })
         .on("click", () => showTrip(detail.querySelector(`[data-trip="${index}"]`)))
         .addTo(layers);
