@@ -117,7 +117,7 @@ def airports() -> pl.DataFrame:
 def landmarks() -> pl.DataFrame:
     """The model-labelled tables."""
     numbers = dict.fromkeys(("lat", "lon", "radius_km"), pl.Float64)
-    frames = [pl.read_csv(path, schema_overrides=numbers) for path in sorted(DATA.glob("landmarks_tmp.csv"))]
+    frames = [pl.read_csv(path, schema_overrides=numbers) for path in sorted(DATA.glob("landmarks_*.csv"))]
     frame = pl.concat(frames).with_columns(_split("other_names"), kind=_kind(), fame=3.4 + 0.8 * pl.col("fame"))
     return _places(frame)
 
