@@ -38,14 +38,23 @@ def request_estimates(user: User, photo_ids: Sequence[int] | None = None, post_i
     """Place again what these new or changed photos and posts can affect; given neither, the whole library."""
     revision = catalog.photos_changed(user)
     if photo_ids is None and post_ids is None:
-        return _enqueue(user, revision)
+        return jobs.enqueue(KIND, user, _params(revision))
     return request_neighbours(user, revision, photo_ids or (), post_ids or ())
 
 
 def request_neighbours(user: User, revision: int, photo_ids: Sequence[int], post_ids: Sequence[int] = ()) -> Job:
+    """Call it in the transaction that made `revision`."""
     if len(photo_ids) + len(post_ids) > SMALL_CHANGE:
-        return _enqueue(user, revision)
-    return _enqueue(user, revision, photo_ids=list(photo_ids), post_ids=list(post_ids))
+        return jobs.enqueue(KIND, user, _params(revision))
+    # Corrections can come faster than they are worked off, so they join a job that has not started.
+    waiting = Job.objects.filter(owner=user, kind=KIND, quick=True, state=Job.State.QUEUED)
+    job = waiting.select_for_update(skip_locked=True).first()
+    scope = {"photo_ids": list(photo_ids), "post_ids": list(post_ids)}
+    if job is None or len(job.params["photo_ids"]) + len(job.params["post_ids"]) > SMALL_CHANGE:
+        return jobs.enqueue(KIND, user, _params(revision) | scope, quick=True)
+    job.params = _params(revision) | {name: job.params[name] + ids for name, ids in scope.items()}
+    job.save(update_fields=["params"])
+    return job
 
 
 @transaction.atomic
@@ -76,9 +85,8 @@ def run(context: jobs.Context) -> dict[str, Any] | jobs.Split:
     return jobs.Split(_place, parts, _total, f"Placing {len(newest_first):,} photos…")
 
 
-def _enqueue(user: User, revision: int, **scope: list[int]) -> Job:
-    params = {"revision": revision, "model": model_store.default_model_name(), **scope}
-    return jobs.enqueue(KIND, user, params, quick=bool(scope))
+def _params(revision: int) -> dict[str, Any]:
+    return {"revision": revision, "model": model_store.default_model_name()}
 
 
 def _total(context: jobs.Context) -> dict[str, Any]:

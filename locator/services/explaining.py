@@ -17,6 +17,7 @@ from locator.services import catalog, evidence, model_store
 
 OWN_WORDS = ("tag", "title", "album", "description", "vocabulary")
 MOST_REASONS = 8
+LONGEST_STRETCH = 280
 HEADINGS = {
     "tag": "Its tag",
     "title": "Its title",
@@ -55,16 +56,14 @@ def photo_view(user: User, photo: Photo) -> dict[str, Any]:
     """What a map of one photo shows: its `place`, `estimate`, `regions` and, where it is known, the `truth`."""
     row = present_place(user, photo)
     stored = Estimate.objects.filter(owner=user, photo=photo).first()
-    result = stored and {name: getattr(stored, name) for name in evidence.SPOT} | stored.reasons
-    return _view(row, result)
+    return _view(row, {name: getattr(stored, name) for name in evidence.SPOT} | stored.reasons if stored else None)
 
 
 def alternative_view(user: User, photo: Photo, settings: Settings) -> dict[str, Any]:
     """The same for an estimate made now with other settings. Nothing is stored."""
     photos, posts = evidence.as_imported(user, catalog.workspace(user).generation)
     photos = evidence.corrected(user, photos)
-    used = Estimate.objects.filter(photo=photo).values_list("model", flat=True).first()
-    model = model_store.open_model(used or model_store.default_model_name())
+    model = model_store.open_model(model_store.default_model_name())
     result = estimator.estimate(photos, posts, model, settings, only=(photos["id"] == str(photo.pk)).to_numpy())
     return _view(present_place(user, photo), result.row(0, named=True) if result.height else None)
 
@@ -85,7 +84,7 @@ def reasons(user: User, view: dict[str, Any]) -> list[Reason]:
         words = [item["text"] for item in items if item["text"]]
         reason = Reason(HEADINGS[items[0]["kind"]], sum(item["weight"] for item in items), [])
         if source == "post" and key in posts:
-            reason.quote, reason.when = marked([posts[key].text], words)[0], posts[key].posted
+            reason.quote, reason.when = _excerpt(marked([posts[key].text], words)[0]), posts[key].posted
         elif source == "photo" and key in photos:
             reason.photo = photos[key]
             reason.quote, reason.when = _quote_photo(photos[key], words), photos[key].taken
@@ -106,7 +105,7 @@ def own_words(photo: Photo, view: dict[str, Any]) -> dict[str, Any]:
     ]
     return {
         "title": title,
-        "description": description,
+        "description": _excerpt(description),
         "albums": list(zip(albums, names, strict=False)),
         "tags": list(zip(tags, roles, strict=True)),
         "ignored": view["ignored"],
@@ -129,6 +128,14 @@ def marked(texts: list[str], words: list[str]) -> list[Marked]:
     return result
 
 
+def _excerpt(pieces: Marked) -> Marked:
+    """Without the middle of long stretches in which nothing counted."""
+    half = LONGEST_STRETCH // 2
+    return [
+        (f"{part[:half]} … {part[-half:]}" if len(part) > LONGEST_STRETCH + 20 else part, lit) for part, lit in pieces
+    ]
+
+
 def _any_marked(pieces: Marked) -> bool:
     return any(is_marked for _, is_marked in pieces)
 
@@ -143,7 +150,14 @@ def _quote_photo(photo: Photo, words: list[str]) -> Marked:
 
 def _view(row: dict[str, Any] | None, result: dict[str, Any] | None) -> dict[str, Any]:
     place = {name: row[name] for name in ("status", *evidence.SPOT)} if row else {"status": Status.WAITING.value}
-    view = {"place": place, "estimate": None, "truth": None, "regions": [], "evidence": [], "ignored": []}
+    view: dict[str, Any] = {
+        "place": place,
+        "estimate": None,
+        "truth": None,
+        "regions": [],
+        "evidence": [],
+        "ignored": [],
+    }
     if result is None:
         return view
     estimate = {name: result[name] for name in evidence.SPOT} | {"unsure": result["radius_km"] > CLUELESS_RADIUS_KM}

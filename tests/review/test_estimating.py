@@ -124,3 +124,12 @@ def test_photos_left_unplaced_can_be_placed_from_the_page(add_photo, user_client
     assert "<job-progress" in user_client.get("/map/").text
     run_jobs()
     assert "Lisbon, Portugal" in user_client.get("/map/").text
+
+
+def test_quick_corrections_share_a_job_that_covers_them_all(photos, decide, run_jobs):
+    before = bases()
+    decide("confirm", photos.picnic, lat=59.9, lon=10.7, radius_km=1)
+    decide("confirm", photos.cafe, lat=41.15, lon=-8.61, radius_km=1)
+    assert Job.objects.filter(state="queued").count() == 1
+    run_jobs()
+    assert all(bases()[photo.pk] > before[photo.pk] for photo in (photos.dog, photos.tram))

@@ -7,7 +7,7 @@ from locator.models.accounts import Account
 from locator.placing.gazetteer import builtin_gazetteer
 from locator.services import catalog, model_store, overview
 from locator.services import places as place_search
-from locator.services.filters import Filter
+from locator.services.filters import Area, Filter
 from locator.views.review.answers import SignedIn, explains_errors, valid
 from locator.views.review.forms import ViewportForm
 
@@ -27,7 +27,7 @@ def clusters(request: SignedIn) -> HttpResponse:
 @require_safe
 @explains_errors
 def cells(request: SignedIn) -> HttpResponse:
-    view = valid(ViewportForm(request.GET)).cleaned_data["view"]
+    view: Area = valid(ViewportForm(request.GET)).cleaned_data["view"]
     bounds, counts, ids = model_store.open_model(model_store.default_model_name()).grid.in_view(*view, MOST_CELLS)
     rows = zip(bounds.astype(float).round(5).tolist(), counts.tolist(), ids.tolist(), strict=True)
     return JsonResponse({"cells": [[*edges, count, cell] for edges, count, cell in rows]})
@@ -36,7 +36,7 @@ def cells(request: SignedIn) -> HttpResponse:
 @require_safe
 @explains_errors
 def towns(request: SignedIn) -> HttpResponse:
-    view = valid(ViewportForm(request.GET)).cleaned_data["view"]
+    view: Area = valid(ViewportForm(request.GET)).cleaned_data["view"]
     labels = [
         {"name": town.name, "lat": town.lat, "lon": town.lon, "major": town.population >= MAJOR_POPULATION}
         for town in builtin_gazetteer().towns_in_view(*view, MOST_TOWNS)

@@ -46,6 +46,7 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
         "picture": picture_url(user, photo),
         "words": explaining.own_words(photo, view),
         "reasons": explaining.reasons(user, view),
+        "outdated": row["status"] == Status.ACCEPTED and _km_apart(row, view["estimate"] or row) > row["radius_km"],
         "defaults": Settings(),
         "priors": PRIORS,
     }
@@ -65,9 +66,12 @@ def alternative(request: SignedIn, pk: int) -> HttpResponse:
     )
     context: dict[str, Any] = {"views": [("Default", default), ("These settings", other)], "other": other}
     if default["estimate"] and other["estimate"]:
-        ends = (view["estimate"][axis] for view in (default, other) for axis in ("lat", "lon"))
-        context["apart_km"] = float(distance_km(*ends))
+        context["apart_km"] = _km_apart(default["estimate"], other["estimate"])
     return JsonResponse({"html": render_to_string("review/alternative.html", context), **_for_map(other)})
+
+
+def _km_apart(one: dict[str, Any], other: dict[str, Any]) -> float:
+    return float(distance_km(one["lat"], one["lon"], other["lat"], other["lon"]))
 
 
 def _for_map(view: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 Each address answers with the whole page or, to the page's script, with the same fragments and state as JSON.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -67,7 +68,7 @@ def photo_range(request: SignedIn) -> HttpResponse:
 
 
 def respond(
-    request: SignedIn, snapshot: catalog.Snapshot, chosen: Filter, layout: str, fragments: dict[str, str], **own: Any
+    request: SignedIn, snapshot: catalog.Snapshot, chosen: Filter, layout: str, fragments: Mapping[str, str], **own: Any
 ) -> HttpResponse:
     user, photos = request.user, chosen.apply(snapshot)
     job, action = estimating.current_job(user), review.last_action(user)
@@ -75,7 +76,7 @@ def respond(
         ("counts", chosen), lambda: overview.status_counts(chosen.without("status", "sort").apply(snapshot))
     )
     stalled = counts[Status.WAITING] if job is None else 0
-    fragments["job"] = render_to_string("review/job.html", {"job": job, "stalled": stalled}, request)
+    fragments = {**fragments, "job": render_to_string("review/job.html", {"job": job, "stalled": stalled}, request)}
     state = {
         "layout": layout,
         "revision": snapshot.revision,

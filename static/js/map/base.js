@@ -17,7 +17,7 @@ async function addLand(map, url, options) {
 
 /** `map.showStreets(true)` lays street tiles over the base map, which shows again wherever they fail to load. */
 export function createMap(element, options = {}) {
-  const djoptions = { center: [25, 10], zoom: 2, minzoom: 1, maxzoom: 18, scale: "metric", attributionprefix: false };
+  const djoptions = { center: [25, 10], zoom: 2, minzoom: 0, maxzoom: 18, scale: "metric", attributionprefix: false };
   const map = L.Map.djangoMap(element, { djoptions, callback: false, worldCopyJump: true, ...options });
   Object.assign(map.createPane("towns"), { ariaHidden: "true" }).style.zIndex = 250;
   map.createPane("streets").style.zIndex = 260;

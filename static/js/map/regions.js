@@ -2,14 +2,14 @@
 import { kmPerPixel, nearest, textElement } from "./viewport.js";
 
 // Runs from light to dark, so that it reads without telling hues apart.
-const HEAT = { 0.1: "#fde68a", 0.4: "#fbb040", 0.7: "#e4572e", 1: "#9c1f63" };
+const HEAT = { 0.05: "#fdc94a", 0.35: "#fbb040", 0.7: "#e4572e", 1: "#9c1f63" };
 const EARTH_RADIUS_KM = 6371;
 const RADIANS = Math.PI / 180;
 
 function heatmap(map, regions, at) {
   const strongest = Math.max(...regions.map((region) => region.probability));
   const points = regions.map((region) => [...at(region), Math.sqrt(region.probability / strongest)]);
-  const heat = L.heatLayer(points, { gradient: HEAT, maxZoom: 0, minOpacity: 0.12 });
+  const heat = L.heatLayer(points, { gradient: HEAT, maxZoom: 0, minOpacity: 0.02 });
   const resize = () => {
     const radius = Math.round(Math.max(20, Math.min(70, regions[0].radius_km / kmPerPixel(map, regions[0].lat))));
     heat.setOptions({ radius, blur: Math.round(radius * 0.9) });
