@@ -11,7 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from locator.errors import InputError
+from locator.placing.fusion.estimator import FusionEstimator
 from locator.placing.model import Model
+from locator.placing.paper import PaperEstimator
 from locator.placing.results import ESTIMATE_SCHEMA, rounded
 from locator.placing.settings import Settings
 from locator.placing.timeline import DAY, Timeline, moments
@@ -97,9 +100,11 @@ def _batches(
 
 
 def _estimator(timeline: Timeline, model: Model, settings: Settings, prior: np.ndarray | None) -> Estimator:
-    from locator.placing.paper import PaperEstimator
-
-    return PaperEstimator(timeline, model, settings, prior)
+    if settings.method == "paper":
+        return PaperEstimator(timeline, model, settings, prior)
+    if prior is not None:
+        raise InputError("a prior of one's own applies to the paper's method only")
+    return FusionEstimator.prepare(timeline, model, settings)
 
 
 def reach(photos: pl.DataFrame, changed: ArrayLike) -> np.ndarray:

@@ -1,0 +1,88 @@
+"""The ranker's answer is a mixture: each candidate, spread out by each of several distances.
+
+A component of spread s has P(distance ≤ r) = 1 − (1 + r²/s²)⁻². The point, the radius and the regions all follow from it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from locator.placing import geo, grid
+from locator.placing.fusion.candidates import Candidates
+from locator.placing.results import RADIUS_COVERAGE
+
+SPREADS_KM = np.array([0.6, 2.5, 10, 40, 160, 600, 2500, 8000], np.float32)
+_SMALLEST_RADIUS_KM = 0.3
+_SMALLEST_REGION = 0.005
+
+
+def share_within(squared_km: np.ndarray) -> np.ndarray:
+    """For each spread (the last axis), the probability of a squared distance up to the one given."""
+    return 1 - (SPREADS_KM**2 / (SPREADS_KM**2 + squared_km)) ** 2
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Arrays with an entry for each region of each photo."""
+
+    photo: np.ndarray
+    candidate: np.ndarray
+    probability: np.ndarray
+    radius_km: np.ndarray
+    bounds: np.ndarray
+
+
+class Belief:
+    def __init__(self, candidates: Candidates, mixture: np.ndarray) -> None:
+        self.candidates, self.mixture = candidates, mixture
+        vectors = geo.unit_vectors(candidates.lat, candidates.lon)
+        self._squared = geo.squared_chords(vectors, vectors)
+        self._photos = np.arange(len(mixture))
+        # The candidate with the least expected log error, where errors under about a kilometre count alike.
+        loss = np.zeros(mixture.shape[:2], np.float32)
+        for spread, km in enumerate(SPREADS_KM):
+            loss += (
+                np.log(self._squared + (0.37 * km * km + 0.7)) @ np.ascontiguousarray(mixture[:, :, spread, None])
+            )[..., 0]
+        self.best = np.where(candidates.present, loss, np.inf).argmin(axis=1)
+
+    def at_best(self, values: np.ndarray) -> np.ndarray:
+        return values[self._photos, self.best]
+
+    def radius_km(self) -> np.ndarray:
+        return _radius(self.mixture, self.at_best(self._squared), RADIUS_COVERAGE)
+
+    def regions(self, most: int) -> Regions:
+        """Candidates that say the same thing merge. Each region is a quadtree cell about as large as it is vague."""
+        candidates, photos = self.candidates, self._photos[:, None]
+        local = self.mixture[:, :, :-1]  # the widest spread says only "somewhere else"
+        mass = local.sum(axis=2)
+        extent = np.exp(local @ np.log(SPREADS_KM[:-1]) / np.maximum(mass, 1e-30))
+        strength = np.where(candidates.present, mass, -1)
+        strength[self._photos, self.best] = 2
+        codes, depth = grid.z_codes(candidates.lat, candidates.lon), grid.depth_for(extent)
+        # Axis 1 is the candidate that may join, and axis 2 the one that it may join.
+        same_cell = grid.first_code(codes[:, :, None], depth[:, None]) == grid.first_code(codes, depth)[:, None]
+        joins = (same_cell | (self._squared <= extent[:, None] ** 2)) & (extent[:, None] <= 3 * extent[:, :, None])
+        head = np.where(joins, strength[:, None], -2).argmax(axis=2)
+        for _ in range(3):
+            head = head[photos, head]
+        members = head[:, None] == np.arange(head.shape[1])[:, None]
+        probability = (members * mass[:, None]).sum(axis=2)
+        order = np.argsort(-probability, axis=1, kind="stable")[:, :most]
+        photo, rank = np.nonzero((probability[photos, order] >= _SMALLEST_REGION) | (np.arange(order.shape[1]) == 0))
+        at = photo, order[photo, rank]
+        radius = np.maximum(1.1 * extent[at], _SMALLEST_RADIUS_KM)
+        return Regions(photo, at[1], probability[at], radius, grid.cell_bounds(codes[at], depth[at]))
+
+
+def _radius(mixture: np.ndarray, squared: np.ndarray, coverage: float) -> np.ndarray:
+    """By bisection on the logarithm. `squared` is each candidate's squared distance from the point."""
+    low = np.full(len(mixture), np.log(_SMALLEST_RADIUS_KM), np.float32)
+    step = np.float32(np.log(2 * geo.EARTH_RADIUS_KM / _SMALLEST_RADIUS_KM))
+    for _ in range(10):
+        step /= 2
+        beyond = np.maximum(np.exp(2 * (low + step))[:, None] - squared, 0)
+        covered = np.einsum("ijk,ijk->i", mixture, share_within(beyond[..., None]))
+        low += step * (covered < coverage)
+    return geo.arc_km(np.exp(low + step))

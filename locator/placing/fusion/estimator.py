@@ -1,0 +1,62 @@
+"""Sites from every source, then candidates, then the ranker's belief, then a place with its reasons."""
+
+import numpy as np
+import polars as pl
+
+from locator.placing import geo, results
+from locator.placing.fusion import ranker, reasons
+from locator.placing.fusion.belief import Belief
+from locator.placing.fusion.candidates import Candidates, choose
+from locator.placing.fusion.documents import Documents
+from locator.placing.fusion.evidence import Evidence
+from locator.placing.fusion.mentions import Mentions
+from locator.placing.fusion.places_named import mention_table
+from locator.placing.fusion.networks import Networks, shipped_networks
+from locator.placing.fusion.sites import Sites, gather
+from locator.placing.model import Model
+from locator.placing.settings import Settings
+from locator.placing.timeline import Timeline
+
+
+class FusionEstimator:
+    batch_size = 1000
+
+    def __init__(self, evidence: Evidence, networks: Networks, top_k: int = Settings.top_k) -> None:
+        self.evidence, self.networks, self.top_k = evidence, networks, top_k
+        self.gazetteer = evidence.documents.gazetteer
+
+    @classmethod
+    def prepare(cls, timeline: Timeline, model: Model, settings: Settings) -> "FusionEstimator":
+        documents, networks = Documents(timeline, model.gazetteer), shipped_networks()
+        named = mention_table(Mentions(documents, networks))
+        return cls(Evidence(documents, named, model, settings.left_out), networks, settings.top_k)
+
+    def survey(self, rows: np.ndarray) -> tuple[list[Sites], Candidates, np.ndarray]:
+        """The photos' sites, candidates and the candidates' features."""
+        sites = [found for source in self.evidence.sources if (found := gather(source, rows, self.networks))]
+        candidates = choose(sites)
+        return sites, candidates, ranker.features(rows, sites, candidates, self.evidence)
+
+    def place(self, rows: np.ndarray, explain: bool) -> pl.DataFrame:
+        sites, candidates, features = self.survey(rows)
+        belief = Belief(candidates, self.networks.mixture(features, candidates.present))
+        lat, lon, radius = belief.at_best(candidates.lat), belief.at_best(candidates.lon), belief.radius_km()
+        point = geo.unit_vectors(lat, lon)
+        named = reasons.named_place(sites, point, radius, self.gazetteer["radius_km"])
+        place = self.gazetteer.describe(lat, lon, radius, named)
+        frame = pl.DataFrame({"lat": lat, "lon": lon, "radius_km": radius, "place": place})
+        if not explain:
+            return frame
+        return frame.with_columns(
+            self._regions(belief), *reasons.reason_lists(rows, sites, point, self.evidence.documents)
+        )
+
+    def _regions(self, belief: Belief) -> pl.Series:
+        regions, candidates = belief.regions(self.top_k), belief.candidates
+        at = regions.photo, regions.candidate
+        lat, lon = candidates.lat[at], candidates.lon[at]
+        names = self.gazetteer.describe(lat, lon, regions.radius_km, candidates.place[at])
+        frame = pl.DataFrame(
+            {"probability": regions.probability, "lat": lat, "lon": lon, "radius_km": regions.radius_km}
+        )
+        return results.region_lists(regions.photo, frame, regions.bounds, names, len(belief.best))
