@@ -2,10 +2,10 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALLED = .venv/installed
 
-.PHONY: help install run signin test lint bench requirements
+.PHONY: help install run signin test test-postgresql test-package lint bench requirements
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
 
 install: $(INSTALLED) ## Build .venv from requirements.txt
 
@@ -17,6 +17,12 @@ signin: $(INSTALLED) ## Print a new sign-in link for the running GeoPlace
 
 test: $(INSTALLED) ## Run the tests; ARGS="-k upload" goes to pytest
 	$(BIN)/python -m pytest $(ARGS)
+
+test-postgresql: $(INSTALLED) ## Run the tests that use the database on throwaway PostgreSQL and Redis servers
+	$(BIN)/python -m tests.servers $(BIN)/python -m pytest -m database $(ARGS)
+
+test-package: $(INSTALLED) ## Install the wheel, and the last commit, in empty environments and place the sample
+	$(BIN)/python -m pytest -m packaging tests/ops/test_packaging.py $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and layers
 	$(BIN)/ruff check

@@ -19,6 +19,6 @@ if settings.REDIS_URL:
 else:
     _folder = settings.DATA_DIR / "broker"
     _folder.mkdir(exist_ok=True)
-    app.conf.broker_url = "filesystem://"
+    app.conf.broker_url = "filesystem://localhost"
     app.conf.broker_transport = "geoplace_web.folder_broker:Transport"
     app.conf.broker_transport_options = {"data_folder_in": str(_folder), "data_folder_out": str(_folder)}

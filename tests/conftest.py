@@ -29,6 +29,13 @@ def _fail_skip_in_ci(report):
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("django_db") or {"db", "transactional_db", "live_server"} & {*item.fixturenames}:
+            item.add_marker("database")
+
+
 @pytest.fixture(autouse=True)
 def data_dir(settings, tmp_path_factory):
     """An empty data folder for each test, which commands run as subprocesses use too."""
