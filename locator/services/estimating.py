@@ -21,7 +21,7 @@ from locator.models.jobs import ACTIVE, STOPPED, Job
 from locator.models.library import Photo
 from locator.placing import estimator
 from locator.placing.settings import Settings
-from locator.services import catalog, evidence, jobs, model_store
+from locator.services import bulk, catalog, evidence, jobs, model_store
 
 KIND = "estimate"
 # A change to more photos or posts than this is not quick, and reaches most of a library anyway.
@@ -139,32 +139,21 @@ def _affected(as_imported: pl.DataFrame, photos: pl.DataFrame, posts: pl.DataFra
 def _save(context: jobs.Context, estimates: pl.DataFrame, basis: int) -> bool:
     """False when the evidence has since been deleted: the job that the deletion queued takes over."""
     user = context.owner
-    columns = estimates.select(pl.col("id").cast(pl.Int64), *evidence.SPOT, pl.struct(REASONS).struct.json_encode())
-    rows = [
-        Estimate(
-            photo_id=pk,
-            owner_id=user.pk,
-            lat=lat,
-            lon=lon,
-            radius_km=radius_km,
-            place=place,
-            model=context.params["model"],
-            basis=basis,
-            packed_reasons=zlib.compress(reasons.encode(), 1),
-        )
-        for pk, lat, lon, radius_km, place, reasons in columns.iter_rows()
-    ]
+    reasons = estimates.select(pl.struct(REASONS).struct.json_encode()).to_series()
+    rows = estimates.select(
+        *evidence.SPOT,
+        photo_id=pl.col("id").cast(pl.Int64),
+        owner_id=user.pk,
+        model=pl.lit(context.params["model"]),
+        basis=basis,
+        packed_reasons=pl.Series([zlib.compress(text.encode(), 1) for text in reasons], dtype=pl.Binary),
+    )
     with context.writing():
         state = catalog.lock(user)
         if basis < state.forgotten:
             return False
-        present = Photo.objects.filter(pk__in=columns["id"].to_list()).values_list("pk", "estimate__basis")
-        writable = {pk for pk, stored_basis in present if (stored_basis or 0) <= basis}
-        Estimate.objects.bulk_create(
-            [row for row in rows if row.photo_id in writable],
-            update_conflicts=True,
-            unique_fields=["photo"],
-            update_fields=[*evidence.SPOT, "model", "basis", "packed_reasons"],
-        )
-        catalog.places_changed(state, list(writable))
+        present = Photo.objects.filter(pk__in=rows["photo_id"].to_list()).values_list("pk", "estimate__basis")
+        writable = [pk for pk, stored_basis in present if (stored_basis or 0) <= basis]
+        bulk.insert(Estimate, rows.filter(pl.col("photo_id").is_in(writable)), replacing=True)
+        catalog.places_changed(state, writable)
     return True

@@ -12,7 +12,7 @@ from locator.errors import InputError
 from locator.models.estimates import Action, CameraRule, Decision, Status
 from locator.models.library import Photo
 from locator.placing.gazetteer import builtin_gazetteer
-from locator.services import catalog, estimating, evidence
+from locator.services import bulk, catalog, estimating, evidence
 
 DECIDED = (Status.ACCEPTED.value, Status.CONFIRMED.value, Status.NO_PLACE.value)
 # The decisions that the estimator sees. Making or replacing one re-places the neighbours.
@@ -126,10 +126,10 @@ def _decide(user: User, photos: pl.DataFrame, status: str, label: str) -> Action
     if not photos["pk"].is_in(list(present.values_list("pk", flat=True))).all():
         raise InputError("Some of these photos have just been deleted. Reload the page and try again.")
     action = Action.objects.create(owner=user, label=label)
-    Decision.objects.bulk_create(
-        Decision(owner_id=user.pk, action_id=action.pk, status=status, **row)
-        for row in photos.select(*evidence.SPOT, photo_id="pk").iter_rows(named=True)
+    rows = photos.select(
+        *evidence.SPOT, photo_id="pk", owner_id=user.pk, action_id=action.pk, status=pl.lit(str(status))
     )
+    bulk.insert(Decision, rows)
     revision = catalog.places_changed(state, photos["pk"].to_list())
     changed_evidence = photos if status in EVIDENCE else photos.filter(pl.col("status").is_in(EVIDENCE))
     if changed_evidence.height:

@@ -26,8 +26,24 @@ def meanwhile(monkeypatch):
     return arrange
 
 
+@pytest.fixture
+def fence(photos, add_photo, place_all):
+    """A geotag between the afternoon in 2019 and the earlier years."""
+    add_photo("Fence", "2017-01-01 12:00", lat=1, lon=1)
+    place_all()
+
+
 def bases():
     return dict(Estimate.objects.values_list("photo", "basis"))
+
+
+def placed_since(before):
+    """Leaving out geotagged photos, whose blind estimates may follow."""
+    return {
+        pk
+        for pk, basis in Estimate.objects.filter(photo__lat=None).values_list("pk", "basis")
+        if basis != before.get(pk)
+    }
 
 
 def test_a_geotagged_photo_is_placed_blind(add_photo, place_all):
@@ -43,20 +59,20 @@ def test_a_photo_without_evidence_gets_no_pin(add_photo, place_all, place_of):
     assert (place_of(photo).status, place_of(photo).x) == ("unsure", None)
 
 
-def test_a_correction_re_places_only_what_it_can_affect(photos, decide, run_jobs):
+def test_a_correction_re_places_only_what_it_can_affect(photos, fence, decide, run_jobs):
     before = bases()
     decide("confirm", photos.picnic, lat=59.9, lon=10.7, radius_km=1)
     run_jobs()
-    assert {pk for pk, basis in bases().items() if basis != before[pk]} == {photos.picnic.pk, photos.dog.pk}
+    assert placed_since(before) == {photos.picnic.pk, photos.dog.pk}
 
 
-def test_a_small_upload_re_places_only_what_it_can_affect(user, photos, add_photo, add_post, run_jobs, place_of):
+def test_a_small_upload_re_places_only_what_it_can_affect(user, photos, fence, add_photo, add_post, run_jobs, place_of):
     before = bases()
     post = add_post("Just arrived in Oslo, Norway", "2019-08-01 11:00")
     new = add_photo("Fuji", "2022-04-01 09:00", tags="tokyo\njapan")
     estimating.request_estimates(user, [new.pk], [post.pk])
     run_jobs()
-    assert {pk for pk, basis in bases().items() if basis != before.get(pk)} == {new.pk, photos.picnic.pk, photos.dog.pk}
+    assert placed_since(before) == {new.pk, photos.picnic.pk, photos.dog.pk}
     assert "Norway" in place_of(photos.dog).place
 
 

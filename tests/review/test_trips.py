@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from locator.models.estimates import Estimate
 from locator.services import catalog, trips
 
 BRISTOL, LISBON, PORTO = {"lat": 51.45, "lon": -2.59}, {"lat": 38.71, "lon": -9.14}, {"lat": 41.15, "lon": -8.61}
@@ -36,8 +37,8 @@ def test_accepting_a_trip_leaves_a_stray_for_a_look(user, portugal, add_photo, p
     agreeing = add_photo("Tram", "2012-05-04 12:01")
     stray = add_photo("Postcard of Sydney", "2012-05-05 12:00", tags="sydney\naustralia")
     place_all()
-    stray.estimate.lat, stray.estimate.lon = -33.87, 151.21
-    stray.estimate.save()
+    Estimate.objects.filter(photo=stray).update(lat=-33.87, lon=151.21, radius_km=30)
+    Estimate.objects.filter(photo=agreeing).update(**LISBON, radius_km=5)
     add_photo("Square", "2012-05-05 18:00", **LISBON)
     stay = found(user)[1].stays[0]
     assert (stay.photos, stay.to_review, stay.strays) == (6, 1, 1)
