@@ -28,7 +28,7 @@ lint: $(INSTALLED) ## Check style, types and layers
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 bench: $(INSTALLED) ## Time every feature; ARGS goes to the benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -41,4 +41,5 @@ $(INSTALLED): requirements.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("GeoPlace needs Python 3.11 or newer. Name one: make PYTHON=python3.12 run")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --requirement requirements.txt
+	@$(BIN)/python -m compileall -q geoplace_web locator
 	@touch $@

@@ -2,9 +2,11 @@
 
 import errno
 import socket
+from importlib import import_module
 from typing import Any
 
 import waitress
+from django.conf import settings
 
 from locator.errors import InputError
 from locator.services import storage
@@ -21,6 +23,14 @@ def listen(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use by another program. Choose another with --port.") from None
         raise
+
+
+def warm_up() -> None:
+    """Load what the first request would otherwise wait for, building the built-in model if need be."""
+    from locator.placing.model import builtin_model
+
+    import_module(settings.ROOT_URLCONF)
+    builtin_model()
 
 
 def create_server(listener: socket.socket, proxy: str = "") -> Any:

@@ -10,7 +10,8 @@ from locator.services import jobs
 
 @admin.register(Job)
 class JobAdmin(admin.ModelAdmin):
-    fields = list_display = ["id", "kind", "owner", "state", "done", "interruptions", "worker", "created", "finished"]
+    list_display = ["id", "kind", "owner", "state", "done", "interruptions", "worker", "created", "finished"]
+    fields = ["kind", "owner", "state"]
     list_filter = ["state", "kind"]
     list_display_links = None
     actions = ["cancel", "retry"]

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from geoplace_web.server import create_server, listen
+from geoplace_web.server import create_server, listen, warm_up
 from geoplace_web.supervisor import exit_on_sigterm
 from locator.management.base import GeoPlaceCommand
 from locator.services import schema
@@ -22,6 +22,7 @@ class Command(GeoPlaceCommand):
         exit_on_sigterm()
         schema.require_current()
         with listen(host, port) as listener:
+            warm_up()
             server = create_server(listener, proxy)
             self.note(f"Serving on http://{host}:{listener.getsockname()[1]}")
             server.run()

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from geoplace_web import local
-from geoplace_web.server import create_server, listen
+from geoplace_web.server import create_server, listen, warm_up
 from geoplace_web.supervisor import Supervisor, default_worker_count, exit_on_sigterm
 from locator.management.base import GeoPlaceCommand, positive
 from locator.services import links, schema
@@ -26,19 +26,20 @@ class Command(GeoPlaceCommand):
             address = f"http://127.0.0.1:{listener.getsockname()[1]}"
             local.announce(address)
             if schema.migrate():
-                self.note("Preparing the built-in model. The first time, this takes a minute.")
-                _prepare_model()
+                self._warm_up()
             server = create_server(listener)
             self.note(f'GeoPlace keeps its data in {settings.DATA_DIR}. Your account is "{local_user().username}".')
             self.note("Open this link to sign in; it works once. Ctrl-C stops GeoPlace.")
             self.stdout.write(address + links.new_sign_in_path())
             self.stdout.flush()
             with Supervisor(workers, group="start"):
-                threading.Thread(target=_prepare_model, daemon=True).start()
+                self._warm_up()  # the port is open already, so a browser that is quicker just waits
                 server.run()
 
-
-def _prepare_model() -> None:
-    from locator.placing.model import builtin_model
-
-    builtin_model()
+    def _warm_up(self) -> None:
+        remark = threading.Timer(3, self.note, ["Preparing the built-in model. The first time, this takes a minute."])
+        remark.start()
+        try:
+            warm_up()
+        finally:
+            remark.cancel()

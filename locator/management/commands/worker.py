@@ -12,7 +12,8 @@ class Command(GeoPlaceCommand):
     example = "geoplace worker --workers 4"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--workers", type=positive, default=default_worker_count(), help="default: %(default)s")
+        count = max(default_worker_count(), 2)  # so that one person's long step never has them all
+        parser.add_argument("--workers", type=positive, default=count, help="default: %(default)s")
 
     def handle(self, *args: Any, workers: int, **options: Any) -> None:
         from locator.placing.model import builtin_model
