@@ -8,6 +8,7 @@ from typing import Any
 import waitress
 from django.conf import settings
 
+from geoplace_web import request_bodies
 from locator.errors import InputError
 from locator.services import storage
 
@@ -39,7 +40,7 @@ def create_server(listener: socket.socket, proxy: str = "") -> Any:
 
     storage.keep_temporary_files_private()
     trust = {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"} if proxy else {}
-    return waitress.create_server(
+    server = waitress.create_server(
         application,
         sockets=[listener],
         threads=8,
@@ -48,3 +49,5 @@ def create_server(listener: socket.socket, proxy: str = "") -> Any:
         ident="GeoPlace",
         **trust,
     )
+    server.channel_class = request_bodies.Channel
+    return server

@@ -41,9 +41,13 @@ admin.site.unregister(User)
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):
-    list_display = ["username", "email", "is_staff", "account__research_opt_in", "last_login"]
+    list_display = ["username", "email", "is_staff", "opted_in", "last_login"]
     list_select_related = ["account"]
     actions = ["make_reset_links"]
+
+    @admin.display(boolean=True, ordering="account__research_opt_in")
+    def opted_in(self, user: User) -> bool:
+        return user.account.research_opt_in
 
     def get_inlines(self, request: HttpRequest, obj: User | None = None) -> list[Any]:
         return [AccountInline] if obj else []

@@ -5,7 +5,7 @@ from itertools import count
 
 from axes.models import AccessAttempt
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 
 from locator.models.accounts import Account, account_folder
 from locator.models.jobs import ACTIVE
@@ -36,3 +36,10 @@ def delete_account(user: User) -> None:
     with transaction.atomic():
         AccessAttempt.objects.filter(username=user.username).delete()
         User.objects.filter(pk=user.pk).delete()
+        transaction.on_commit(_erase_write_ahead_log)
+
+
+def _erase_write_ahead_log() -> None:
+    """SQLite overwrites deleted rows in its main file, but its log keeps their earlier pages."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")

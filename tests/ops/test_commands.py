@@ -44,6 +44,7 @@ def test_start_prints_a_link_that_works_once_and_signin_prints_another(site):
     assert requests.get(link).status_code == 403
     assert requests.get(site.run("signin").stdout.strip(), allow_redirects=False).cookies["sessionid"]
 
+    assert "Sign in before sending" in requests.post(f"{site.url}/upload/", bytes(2**21)).text
     assert f"already running on {site.data}, at {site.url}" in refusal(site, "start", "--port=0")
     assert stat.S_IMODE(site.data.stat().st_mode) == 0o700
     assert "Traceback" not in requests.get(site.url, headers={"Host": "elsewhere.example"}).text

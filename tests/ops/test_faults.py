@@ -31,8 +31,8 @@ def site(shared):
         site.start()
     yield site
     shutil.rmtree(site.folder / "traps", ignore_errors=True)
-    print(site.log.read_text())
-    assert "database is locked" not in site.log.read_text()
+    print(log := site.log.read_text())
+    assert not any(words in log for words in ("busy database", "OperationalError", "-54.8"))
 
 
 @pytest.fixture
@@ -293,8 +293,9 @@ def test_a_full_disk_is_named_and_the_kept_upload_can_be_retried(site_on_small_d
     with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
         filler.write_bytes(bytes(48 * 2**20))
 
-    refusal = person.request("POST", "/upload/", files={"files": ("small.csv", files.small.read_bytes())})
-    assert "disk is full" in refusal.text
+    for content in (files.small.read_bytes(), bytes(4 * 2**20)):  # held in memory, and too large for that
+        refusal = person.request("POST", "/upload/", files={"files": ("more.csv", content)})
+        assert (refusal.status_code, "disk is full" in refusal.text) == (507, True)
     pause.release()
     wait_for(lambda: "disk is full" in site.log.read_text(), "the job to meet the full disk")
     assert person.count("post", "NOT staged") == 0

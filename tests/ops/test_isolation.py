@@ -2,12 +2,13 @@
 
 import io
 import re
+import subprocess
 import zipfile
 
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver, reverse
 
 from locator.evaluation.runs import parse_run
@@ -100,6 +101,12 @@ def all_rows():
     return {model.__name__: list(model.objects.values()) for model in apps.get_app_config("locator").get_models()}
 
 
+def is_in_sqlite_files(content):
+    # Read by another process: closing the file in this one would drop SQLite's locks on it.
+    files = [f"{connection.settings_dict['NAME']}{suffix}" for suffix in ("", "-wal")]
+    return content in subprocess.run(["cat", *files], capture_output=True).stdout
+
+
 def test_a_stranger_is_sent_to_sign_in_from_every_address(client):
     for name, arguments in routes():
         for method in ("get", "post") if name not in OPEN_TO_ALL else ():
@@ -161,6 +168,7 @@ def test_deleting_an_account_removes_all_that_derives_from_it(user, user_client,
     run_jobs()
     assert list(account_folder(user.pk).rglob("*.jpg"))
     assert Evaluation.objects.get().ready
+    assert is_in_sqlite_files(b"Hideaway") == (connection.vendor == "sqlite")
 
     if cut_short:
         Account.objects.filter(user=user).update(deleting=True)
@@ -173,3 +181,4 @@ def test_deleting_an_account_removes_all_that_derives_from_it(user, user_client,
     assert {table for table, rows in left.items() if any(row not in before[table] for row in rows)} == set()
     assert [path for path in data_dir.rglob("*") if path.is_file()] == []
     assert list(User.objects.all()) == [admin]
+    assert not is_in_sqlite_files(b"Hideaway")

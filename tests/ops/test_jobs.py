@@ -2,6 +2,7 @@ import errno
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.db.models import F
 
 from locator.errors import InputError
@@ -39,6 +40,11 @@ def fill_disk(context):
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
+def deadlock(context):
+    if context.job.interruptions < context.params["times"]:
+        raise OperationalError
+
+
 def note_dismissal(job):
     job.owner.last_name += "dismissed"
     job.owner.save()
@@ -47,7 +53,7 @@ def note_dismissal(job):
 @pytest.fixture(autouse=True)
 def kinds(monkeypatch):
     monkeypatch.setitem(KINDS, "in turn", Kind("Renaming", f"{__name__}.rename", turn="names"))
-    for name in ("rename", "sum_squares", "fill_disk"):
+    for name in ("rename", "sum_squares", "fill_disk", "deadlock"):
         monkeypatch.setitem(KINDS, name, Kind(name, f"{__name__}.{name}", on_dismiss=f"{__name__}.note_dismissal"))
 
 
@@ -173,6 +179,13 @@ def test_a_full_disk_is_named(user):
     job = jobs.enqueue("fill_disk", user)
     jobs.run_pending()
     assert "disk is full" in fresh(job).error
+
+
+@pytest.mark.parametrize(("times", "state"), [(2, "done"), (99, "failed")])
+def test_a_deadlock_is_retried_but_not_for_ever(user, times, state):
+    job = jobs.enqueue("deadlock", user, {"times": times})
+    jobs.run_pending()
+    assert fresh(job).state == state
 
 
 def test_the_owner_follows_cancels_retries_and_dismisses(user, user_client):

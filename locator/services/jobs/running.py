@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
@@ -105,6 +105,9 @@ def _handle_unexpected(context: Context, error: BaseException) -> None:
     elif is_disk_full(error):
         logger.error("The disk is full: %s failed.", context.job)
         _fail(context, DISK_FULL)
+    elif isinstance(error, OperationalError) and context.job.interruptions < MAX_INTERRUPTIONS - 1:
+        logger.warning("%s met a deadlock or a busy database, and will run again.", context.job)
+        queue.release(context.own_row(), blame=True)
     elif context.own_row().exists():  # else it tripped over the deletion or cancellation that superseded it
         logger.error("%s failed.", context.job, exc_info=error)
         _fail(context, f"GeoPlace ran into a fault of its own ({type(error).__name__}). The server's log says where.")

@@ -48,9 +48,13 @@ class EmailForm(ConfirmedForm):
 
 
 class DeleteAccountForm(ConfirmedForm):
-    name = forms.CharField(label="Your account's name")
+    name = forms.CharField()
     field_order = ["name"]
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(user, *args, **kwargs)
+        self.fields["name"].label = f"Type “{user.username}” to confirm"
 
     def clean_name(self) -> None:
         if self.cleaned_data["name"] != self.user.username:
-            raise forms.ValidationError(f"Type “{self.user.username}” to confirm.")
+            raise forms.ValidationError("That is not your account's name.")
