@@ -130,5 +130,10 @@ def completed(frame: pl.DataFrame, defaults: tuple, schema: pl.Schema) -> pl.Dat
     columns = []
     for (name, kind), default in zip(schema.items(), defaults, strict=True):
         fallback = pl.lit([] if default == () else default, kind)
-        columns.append((pl.col(name).cast(kind).fill_null(fallback) if name in frame.columns else fallback).alias(name))
+        if name not in frame.columns:
+            columns.append(fallback.alias(name))
+        elif default is None or not frame[name].has_nulls():
+            columns.append(pl.col(name).cast(kind))
+        else:
+            columns.append(pl.col(name).cast(kind).fill_null(fallback))
     return frame.with_columns(columns).select(schema.names())

@@ -87,6 +87,9 @@ def with_position(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _degrees(column: pl.Expr, name: str) -> pl.Expr:
     spelled = column.str.strip_chars().str.strip_chars_start("'").str.replace_many(["−", "–", ","], ["-", "-", "."])
+    # Full-width digits, and an accountant's (1.5) or 1.5-.
+    spelled = spelled.str.replace_many(list("０１２３４５６７８９．－"), list("0123456789.-"))
+    spelled = spelled.str.replace(r"^\(([\d.]+)\)$|^([\d.]+)-$", "-${1}${2}")
     parts = spelled.str.extract_groups(_DEGREES).struct
     size = parts[2].cast(pl.Float64, strict=False)
     for index, per_degree in ((3, 60), (4, 3600)):

@@ -32,7 +32,7 @@ _IMAGE_URL = re.compile(FLICKR_IMAGE)
 
 def read_export_photo(record: dict[str, Any], file: str, batch: Batch) -> None:
     photo_id = identifier(record.get("id"))
-    taken, offset = wall_clock(text(record.get("date_taken")))
+    taken, offset = _taken(record.get("date_taken"), photo_id, file, batch)
     uploaded, _ = wall_clock(text(record.get("date_imported")))
     geo = record.get("geo")
     geo = (geo[0] if isinstance(geo, list) else geo) if geo else {}
@@ -95,14 +95,15 @@ def read_api_response(response: dict[str, Any], file: str, batch: Batch) -> None
 
 def _api_photo(item: dict[str, Any], album: dict[str, Any], file: str, batch: Batch) -> Photo:
     dates = item.get("dates") or {name.removeprefix("date"): value for name, value in item.items()}
-    taken, _ = wall_clock(text(dates.get("taken")))
+    photo_id = identifier(item.get("id"))
+    taken, _ = _taken(dates.get("taken"), photo_id, file, batch)
     precision = _GRANULARITY.get(text(dates.get("takengranularity"))) or precision_of(taken)
     if text(dates.get("takenunknown")) in ("1", "True") and taken:
         precision = "upload"
     owner = item.get("owner") or album.get("owner")
     tags = item.get("tags") or ""
     photo = Photo(
-        identifier(item.get("id")),
+        photo_id,
         owner=text(owner.get("nsid") if isinstance(owner, dict) else owner),
         taken=taken,
         date_precision=precision,
@@ -146,6 +147,13 @@ def _degrees(value: Any, micro: bool) -> float | None:
         return None
     degrees = float(spelled)
     return degrees / 1e6 if micro and ("." not in spelled or abs(degrees) > 1000) else degrees
+
+
+def _taken(value: Any, photo_id: str, file: str, batch: Batch) -> tuple[datetime | None, int | None]:
+    taken, offset = wall_clock(spelled := text(value))
+    if taken is None and spelled and not spelled.startswith("0000"):
+        batch.skip(file, f"the date of photo {photo_id}", "it is impossible, or not written as 2012-06-18 14:03:00")
+    return taken, offset
 
 
 def _is_upload_time(taken: datetime | None, uploaded: datetime | None) -> bool:

@@ -21,8 +21,8 @@ from locator.formats.values import (
     wall_clock,
     words,
 )
-from locator.formats.writers.marker import CREATOR, is_marked
-from locator.formats.xml_documents import read_xmp
+from locator.formats.writers.marker import is_marked
+from locator.formats.xml_documents import OUR_NAMES, read_xmp
 from locator.records import Photo
 
 THUMBNAIL_PIXELS = 640
@@ -62,8 +62,7 @@ def read_image(stream: IO[bytes], name: str) -> Photo:
         exif = image.getexif()
         # Editors keep XMP up to date and leave the older blocks as they were, but the camera's time is in EXIF.
         shot, *written = (_sound(read, image) for read in (_from_exif, _from_xmp, _from_iptc))
-        if CREATOR in _words(exif.get_ifd(ExifTags.IFD.GPSInfo).get(_Gps.GPSProcessingMethod)):
-            written = [_without_our_position(each, exif) for each in written]
+        written = [_without_our_position(each, exif) for each in written]
     timed = next((each for each in (shot, *written) if each.taken), shot)
     located = next((each for each in (shot, *written) if each.lat is not None), shot)
     return Photo(
@@ -137,10 +136,10 @@ def _sound(read: Any, image: Image.Image) -> Photo:
 
 def _without_our_position(written: Photo, exif: Image.Exif) -> Photo:
     """Programs copy a position from EXIF to XMP and leave its mark behind."""
+    if written.lat is None or written.lon is None:
+        return written
     method = exif.get_ifd(ExifTags.IFD.GPSInfo).get(_Gps.GPSProcessingMethod)
-    if written.lat is not None and written.lon is not None and is_marked(method, written.lat, written.lon):
-        return written._replace(lat=None, lon=None)
-    return written
+    return written._replace(lat=None, lon=None) if is_marked(method, written.lat, written.lon) else written
 
 
 def _from_exif(image: Image.Image) -> Photo:
@@ -193,7 +192,7 @@ def _from_iptc(image: Image.Image) -> Photo:
         return [_words(value) for each in found for value in (each if isinstance(each, list) else [each])]
 
     taken, offset = wall_clock("T".join(values(55, 60)))
-    ours = CREATOR in str(image.info.get("xmp")) or CREATOR in str(image.info.get("exif"))
+    ours = any(OUR_NAMES.search(str(image.info.get(block))) for block in ("xmp", "exif"))
     return Photo(
         "",
         taken=taken,

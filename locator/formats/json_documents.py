@@ -17,25 +17,22 @@ _API_ANSWERS = ("photo", "photos", "photoset", "person")
 def read_json(member: Member, batch: Batch) -> bool:
     """False if it is JSON of no known kind."""
     tweets: list[twitter.Tweets] = []
-    known = False
+    known, strangers = False, []
     for where, value in _values(member, batch):
         try:
-            if not isinstance(value, dict):
-                raise TypeError
-            if twitter.is_tweets(value):
+            if isinstance(value, dict) and twitter.is_tweets(value):
                 tweets = tweets or [twitter.Tweets(member.label, batch)]
                 tweets[0].read(value)
-            elif not _read_object(value, member, batch):
-                if known:
-                    raise BadRecord("it is not a photo or a post")
+            elif not (isinstance(value, dict) and _read_object(value, member, batch)):
+                strangers.append(where)
                 continue
-            known = True
         except MALFORMED as error:
-            if not where and isinstance(value, dict):
+            if not where:
                 raise
-            if known or isinstance(value, dict):
-                known = True
-                batch.skip(member.label, where, error)
+            batch.skip(member.label, where, error)
+        known = True
+    for where in strangers if known else ():
+        batch.skip(member.label, where, "it is not a photo or a post, or lacks its text")
     for reader in tweets:
         reader.close()
     return known
@@ -69,7 +66,7 @@ def _is_one_per_line(member: Member) -> bool:
 
 
 def _read_object(value: dict[str, Any], member: Member, batch: Batch) -> bool:
-    if "id" in value and value.keys() & {"date_taken", "date_imported", "photopage", "geo", "original"}:
+    if "id" in value and value.keys() & {"date_taken", "date_imported", "photopage"}:
         flickr.read_export_photo(value, member.label, batch)
     elif "photoTakenTime" in value or {"creationTime", "geoData", "imageViews"} <= value.keys():
         takeout.read_sidecar(value, member, batch)

@@ -1,7 +1,6 @@
 """Files, folders and archives as one flat run of members. A member's name is only a label, never a path to open."""
 
 import bz2
-import gzip
 import io
 import json
 import os
@@ -17,13 +16,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
+from isal import igzip, isal_zlib
+
 from locator.errors import InputError
 from locator.formats import limits
 from locator.formats.values import text
 from locator.formats.wanted import is_private, wanted
 
 _HEAD_BYTES = 1 << 16
-_PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open}
+_PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b\x08": igzip.open, b"BZh": bz2.open}
 
 
 class BadFile(InputError):
@@ -81,7 +82,7 @@ def naming(label: str) -> Iterator[None]:
         raise InputError(f"{label}: {error}") from None
     except UnicodeError:
         raise InputError(f"{label}: its text is damaged or not Unicode; save it as UTF-8") from None
-    except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError):
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError):
         raise InputError(f"{label}: it is damaged or was cut off; download it again") from None
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
         raise InputError(f"{label}: {(error.strerror or 'cannot be opened').lower()}") from None
@@ -215,7 +216,7 @@ class _Unpacking(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             count = self._stream.readinto(buffer)
-        except OSError as error:  # how bz2 reports damage
+        except (OSError, isal_zlib.error) as error:  # how these report damage
             raise EOFError from error
         _check_unpacked(self._stream.tell(), self._size)
         return count

@@ -99,7 +99,7 @@ def _is_spare_part(path: Path) -> bool:
 
 def _read_member(member: Member, batch: Batch, images: "_Images") -> bool:
     try:
-        if _FLICKR_PHOTO.fullmatch(member.name):
+        if _FLICKR_PHOTO.fullmatch(member.name) and not member.chosen:
             flickr.read_export_photo(parse_json(member.read(limits.JSON_BYTES)), member.label, batch)
             return True
         if _IMAGE.match(member.head):
@@ -172,13 +172,20 @@ class _Images:
     def collect(self, leave: int) -> None:
         while len(self._running) > leave:
             member, photo, thumbnail = self._running.popleft()
-            # The same shot in two folders is one photo. Without a time, only its path tells it from its namesakes.
-            key = f"{photo.file_name}:{photo.taken}:{photo.camera}" if photo.taken else member.path
-            origin = Origin("file", f"file:{key}", member.path)
+            origin = Origin("file", "", member.path)
             try:
                 if thumbnail and self._keep:
                     jpeg, turned = thumbnail.result()
                     origin = origin._replace(thumbnail=self._keep(jpeg), turned=turned)
             except BadRecord as error:
                 self._batch.skip(member.label, "its picture", error)
-            self._batch.add_photo(photo, origin)
+            self._batch.add_photo(photo, origin._replace(key=f"file:{_identity(photo, member, origin.thumbnail)}"))
+
+
+def _identity(photo: Photo, member: Member, thumbnail: str) -> str:
+    """The same shot in two folders is one photo. Without a time, its folder or its picture tells it from namesakes."""
+    if photo.taken:
+        return f"{member.name}:{photo.taken}:{photo.camera}"
+    if "/" in member.path:
+        return member.path
+    return f"{member.name}:{thumbnail.rpartition('/')[2] or member.size}"

@@ -69,6 +69,8 @@ def find_header(start: str) -> Header | None:
             fields = {_FIELDS.get(_plain(heading)) for heading in headings} - {None}
             if (score := ("id" in fields, len(fields))) > best:
                 best, found = score, Header(number, separator, headings, "id" in fields)
+        if best >= (True, 3):
+            break
     return found
 
 
@@ -180,6 +182,8 @@ def _convert(rows: pl.DataFrame, is_posts: bool) -> pl.DataFrame:
     rows = cells.with_fault(rows, pl.col("id").is_null(), "it has no id")
     rounded = pl.col("id").str.contains(r"^\d[.,]\d+E\+\d+$")
     rows = cells.with_fault(rows, rounded, "a spreadsheet has rounded its id; format that column as text")
+    footer = pl.col("id").str.contains(r"(?i)^(?:(?:grand |sub)?totals?|sum|summe|average|```):?$")
+    rows = cells.with_fault(rows, footer & (pl.col("line") == pl.col("line").max()), "it is a footer, not a record")
     if "position" in has and "lat" not in has:
         pair = pl.col("position").str.extract_groups(r"^\(?([^,;]*)[,; ](.*?)\)?$")
         rows = rows.with_columns(lat=pair.struct[0].fill_null(pl.col("position")), lon=pair.struct[1])

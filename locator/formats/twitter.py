@@ -94,9 +94,10 @@ def _read_long_text(note: dict[str, Any], archive: Archive) -> None:
 
 def is_tweets(value: dict[str, Any]) -> bool:
     """A tweet of any generation, or a page of them."""
-    if isinstance(page := value.get("data") or value.get("statuses") or value.get("tweet"), list | dict):
+    page = value.get("data") or value.get("statuses") or value.get("tweet")
+    if page and isinstance(page, list | dict):
         first = page[0] if isinstance(page, list) else page
-        return isinstance(first, dict) and ("text" in first or "full_text" in first)
+        return isinstance(first, dict) and bool(first.keys() & {"text", "full_text", "author_id"})
     return "__twarc" in value or ("created_at" in value and ("text" in value or "full_text" in value))
 
 

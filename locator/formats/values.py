@@ -34,7 +34,7 @@ def text(value: Any) -> str:
             return ""
         if isinstance(value, dict | list):
             raise BadRecord("a field that should be text is not")
-        value = str(value)
+        value = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     if len(value) > limits.TEXT_LENGTH:
         raise BadRecord(f"a text is longer than the limit of {limits.TEXT_LENGTH:,} characters")
     if not value.isascii() or "\0" in value:
@@ -43,7 +43,7 @@ def text(value: Any) -> str:
 
 
 def identifier(value: Any) -> str:
-    if not (found := text(int(value) if isinstance(value, float) and value.is_integer() else value)):
+    if not (found := text(value)):
         raise BadRecord("it has no id")
     return found
 

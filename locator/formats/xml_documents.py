@@ -28,6 +28,8 @@ from locator.records import Photo, Post
 # A longer track is thinned to a point a minute, which places photos just as well.
 _UNTHINNED_POINTS = 2000
 _COORDINATE = re.compile(r"(-?[\d.]+)(?:,([\d.]+))?(?:,([\d.]+))?\s*([NSEW]?)", re.IGNORECASE)
+# The mark without a position: GeoPlace wrote the name of a vague place.
+OUR_NAMES = re.compile(rf"{CREATOR} \w+\b(?! -?\d)")
 _NAMESPACES = ("http://purl.org/dc/", "http://ns.adobe.com/", "http://iptc.org/std/Iptc4xmpCore/")
 _DESCRIPTION = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}Description"
 
@@ -66,7 +68,7 @@ def read_sidecar(member: Member, batch: Batch) -> None:
 
 
 def read_xmp(data: bytes) -> Photo:
-    """Without an id. A position that GeoPlace wrote is left out, and so are the place names written with it."""
+    """Without an id. A position or place name that GeoPlace wrote is left out."""
     properties = _properties(parse(data))
 
     def first(*names: str) -> str:
@@ -77,7 +79,7 @@ def read_xmp(data: bytes) -> Photo:
     method = first("GPSProcessingMethod")
     if lat is not None and lon is not None and is_marked(method, lat, lon):
         lat = lon = None
-    places = () if CREATOR in method else map(first, ("Location", "City", "State", "Country"))
+    places = () if OUR_NAMES.search(method) else map(first, ("Location", "City", "State", "Country"))
     return Photo(
         "",
         taken=taken,

@@ -56,14 +56,13 @@ def test_a_sidecar_adds_to_its_image_and_overrules_it(given, sidecar):
 
 def test_a_place_that_geoplace_wrote_is_no_geotag_until_it_is_moved(given):
     ours = mark("accepted", 41.5, -8.25)
-    written = (
-        f'exif:GPSLatitude="41,30N" exif:GPSLongitude="8,15W" exif:GPSProcessingMethod="{ours}" photoshop:City="Braga"'
-    )
+    written = f'exif:GPSLatitude="41,30N" exif:GPSLongitude="8,15W" exif:GPSProcessingMethod="{ours}"'
     files = {
         "all/exif.jpg": image(gps=(41.5, -8.25), method=ours),
         "all/side.jpg": image(),
         "all/side.jpg.xmp": xmp(written),
         "all/unmatched.jpg.xmp": xmp(written),
+        "all/named.jpg.xmp": xmp('exif:GPSProcessingMethod="GeoPlace accepted" photoshop:Country="Portugal"'),
         "all/moved.jpg": image(gps=(40, -8), method=ours),
     }
     photos = given(files).photos.sort("id")

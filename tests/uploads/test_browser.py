@@ -68,20 +68,23 @@ def test_private_members_are_in_no_request(page, worker, bodies, tmp_path):
         "nested.zip": zipped({"part1.zip": zipped(flickr_photo(1) | {"sent_flickrmail_part001.json": SECRET})}),
         "archive.tar.gz": mastodon.getvalue(),
         "direct-messages.js": SECRET,
+        "note-tweet.js": "window.YTD.note_tweet.part0 = []" + " " * 20_000,
+        "profile.js": "window.YTD.profile.part0 = []",
     }
     page.goto("/upload/")
     page.set_input_files("#files", write(tmp_path, files))
-    expect(done(page)).to_have_count(3)
-    expect(page.locator("#transfers")).to_contain_text("it was not sent")
-    sent = members_sent(bodies)
-    assert set(sent) == {"data/tweets.js", "data/account.js", "part1.zip/photo_1.json", "outbox.json"}
+    expect(done(page)).to_have_count(4)
+    sent, loose = members_sent(bodies), {"note-tweet.js", "profile.js"}
+    assert set(sent) == {"data/tweets.js", "data/account.js", "part1.zip/photo_1.json", "outbox.json"} | loose
     for content in [*bodies, *sent.values()]:
         assert SECRET.encode() not in content and b"direct-messages" not in content
     assert (Post.objects.count(), Photo.objects.count()) == (1, 1)
 
     page.set_input_files("#files", tmp_path / "twitter.zip")
     expect(page.locator("#transfers")).to_contain_text("nothing changes")
-    assert Upload.objects.count() == 3
+    page.set_input_files("#files", tmp_path / "direct-messages.js")
+    expect(page.locator("#transfers")).to_contain_text("it was not sent")
+    assert Upload.objects.count() == 4
 
 
 def test_a_folder_of_images_is_sent_small_with_its_metadata(page, worker, bodies, tmp_path, user_client):

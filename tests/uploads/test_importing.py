@@ -90,6 +90,12 @@ def test_two_photos_that_turn_out_to_be_one_keep_the_correction(user, upload):
     assert Photo.objects.get().title == "Pier"
 
 
+def test_undated_namesakes_are_two_photos(upload):
+    for orientation in (1, 3):
+        upload(image(taken=None, orientation=orientation), "scan.jpg")
+    assert Photo.objects.count() == 2
+
+
 def test_each_owner_of_a_table_stays_apart(user, upload):
     upload("id,owner\n1,eve\n", "a.csv")
     upload(twitter_zip(tweet(1)))
@@ -104,7 +110,7 @@ def test_another_account_is_used_only_once_confirmed(user, upload, finish, user_
     upload(zipped(flickr_photo(1, account="other")))
     stranger = upload(twitter_zip(tweet(2), account="someone"))
     assert Post.objects.count() == 1
-    assert "Twitter account someone" in user_client.get("/upload/").text
+    assert "Twitter account “someone”" in user_client.get("/upload/").text
     assert other_client.post(f"/upload/{stranger.pk}/confirm/").status_code == 404
     user_client.post(f"/upload/{stranger.pk}/confirm/")
     finish()

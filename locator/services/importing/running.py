@@ -73,8 +73,16 @@ def _apply(context: jobs.Context, upload: Upload, found: folders.Found) -> None:
         if sample or any(each.gone for each in changes):
             removing.forget_derived(user)
             estimating.request_estimates(user)
+        elif _splits_into_people(found.people, earlier):
+            estimating.request_estimates(user)
         elif any(touched.values()):
             estimating.request_estimates(user, touched.get("photos", []), touched.get("posts", []))
+
+
+def _splits_into_people(people: list[str], earlier: list[Upload]) -> bool:
+    """With a second named owner, the first one's photos lose the evidence that was not named as theirs."""
+    known = {name for upload in earlier for name in upload.people}
+    return len(known) == 1 and not known.issuperset(people)
 
 
 def _question(accounts: dict[str, list[str]], earlier: list[Upload]) -> str:
@@ -82,8 +90,8 @@ def _question(accounts: dict[str, list[str]], earlier: list[Upload]) -> str:
         known = {name for upload in earlier for name in upload.accounts.get(service, ())}
         if known and known.isdisjoint(names):
             return (
-                f"This is from the {SERVICES[service]} account {_handle(names)}, "
-                f"and your earlier uploads are from {_handle(sorted(known))}. Is it yours too?"
+                f"This is from the {SERVICES[service]} account “{_handle(names)}”, "
+                f"and your earlier uploads are from “{_handle(sorted(known))}”. Is it yours too?"
             )
     return ""
 

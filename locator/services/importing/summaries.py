@@ -61,11 +61,13 @@ def sentence(upload: Upload) -> str:
         }
         listed = ", ".join(f"{count:,} {what}" for what, count in details.items() if count is not None)
         parts.append(counted(summary["photos"], "photo") + (f" ({listed})" if listed else ""))
-    for field, noun in (("posts", "post"), ("points", "track point"), ("albums", "album")):
+    for field, noun in (("posts", "post"), ("points", "track point")):
         if summary[field]:
             parts.append(counted(summary[field], noun))
     if summary["new_posts"] < summary["posts"] + summary["points"]:
-        parts.append(f"{summary['posts'] + summary['points'] - summary['new_posts']:,} of the posts known before")
+        parts.append(f"{summary['posts'] + summary['points'] - summary['new_posts']:,} of them known before")
+    if summary["albums"]:
+        parts.append(counted(summary["albums"], "album"))
     if summary["skipped"]:
         parts.append(f"{summary['skipped']:,} skipped")
     return ", ".join(parts) or "no photos or posts"

@@ -1,18 +1,17 @@
 // Turns what the user gave into what is sent: only the wanted members, with images shrunk.
-// A member is {path, size, blob()}; one from a zip also has its `entry`, so it can be copied without unpacking.
+// A member is {path, size, blob()}; one from a zip may also have copy(), which spares unpacking it.
 
 import * as zip from "../../vendor/zip.js/zip.min.js";
 import { Refusal, isBundled, isImage, isPrivate, limits, wanted } from "./rules.js";
 import { shrink } from "./shrinking.js";
 import { isTar, tarMembers } from "./tar.js";
+import { ZipBuilder, canCopy, contentOfBlob, contentOfEntry } from "./zipping.js";
 
 zip.configure({ useWebWorkers: false });
 
 const IMAGES_AT_ONCE = Math.min(navigator.hardwareConcurrency || 2, 4);
 // Reading a file piece by piece is slow when it has tens of thousands of members.
 const READ_WHOLE_BYTES = 200e6;
-// With a fixed date, the same files make the same zip, which the server then recognises.
-const ZIP_OPTIONS = { lastModDate: new Date(2000, 0, 1), extendedTimestamp: false, dataDescriptor: false };
 const NOTHING_WANTED = "It holds no photos, posts or tracks in a format that GeoPlace reads, so nothing was sent.";
 
 /** Groups [{path, file}] into uploads: [{name, prepare(report, signal) -> Blob}]. */
@@ -73,7 +72,7 @@ async function wantedIn(file, depth) {
     const inner = isArchive(member) && (await wantedIn(await member.blob(), depth + 1));
     for (const each of inner || []) chosen.push({ ...each, path: `${member.path}/${each.path}` });
     if (!inner) chosen.push(member);
-    isWhole &&= !inner && !isImage(member.path) && canCopy(member);
+    isWhole &&= !inner && !isImage(member.path) && Boolean(member.copy);
   }
   return Object.assign(chosen, { isWhole: isWhole && chosen.length === all.length && all.length > 0 });
 }
@@ -93,18 +92,17 @@ async function zipMembers(file) {
     }
     const blob = () => refusingDamage(() => entry.getData(new zip.BlobWriter(), { checkSignature: true }));
     const path = entry.filename.replaceAll("\\", "/").replace(/^\.\//, "");
-    members.push({ path, size: entry.uncompressedSize, entry, blob });
+    const copy = canCopy(entry) && (() => refusingDamage(() => contentOfEntry(entry, source)));
+    members.push({ path, size: entry.uncompressedSize, blob, copy });
   }
   return members;
 }
-
-const canCopy = ({ entry }) => entry !== undefined && [0, 8].includes(entry.compressionMethod);
 
 async function pack(members, report, signal) {
   if (!members.length) throw new Refusal(NOTHING_WANTED);
   const huge = members.find(({ size }) => size > limits.fileBytes);
   if (huge) throw new Refusal(`${huge.path} is larger than the limit of ${limits.fileBytes / 1e9} GB for one file.`);
-  const writer = new zip.ZipWriter(new zip.BlobWriter(), ZIP_OPTIONS);
+  const writer = new ZipBuilder();
   const distinct = [...new Map(members.map((member) => [member.path, member])).values()];
   const contents = [];
   for (const [index, { path }] of distinct.entries()) {
@@ -113,25 +111,18 @@ async function pack(members, report, signal) {
     for (let ahead = index; ahead < Math.min(index + IMAGES_AT_ONCE, distinct.length); ahead++) {
       contents[ahead] ??= contentOf(distinct[ahead]).catch((error) => ({ error }));
     }
-    const { reader, options, error } = await contents[index];
+    const content = await contents[index];
     contents[index] = null;
-    if (error) throw error;
-    await writer.add(path, reader, options);
+    if (content.error) throw content.error;
+    writer.add(path, content);
     await report(index + 1, distinct.length);
   }
-  return writer.close();
+  return writer.finish();
 }
 
-async function contentOf(member) {
-  if (isImage(member.path)) return { reader: new zip.BlobReader(await shrink(await member.blob())), options: { level: 0 } };
-  if (!canCopy(member)) return { reader: new zip.BlobReader(await member.blob()) };
-  const { entry } = member;
-  const packed = await refusingDamage(() => entry.getData(new zip.Uint8ArrayWriter(), { passThrough: true }));
-  const { uncompressedSize, signature, compressionMethod } = entry;
-  return {
-    reader: new zip.Uint8ArrayReader(packed),
-    options: { passThrough: true, uncompressedSize, signature, compressionMethod },
-  };
+async function contentOf({ path, blob, copy }) {
+  if (isImage(path)) return contentOfBlob(await shrink(await blob()), { compress: false });
+  return copy ? copy() : contentOfBlob(await blob(), { compress: true });
 }
 
 async function refusingDamage(read) {
