@@ -101,10 +101,13 @@ def _copy_postgresql(target: Path, catch_up: Callable[[], None]) -> None:
 def _run_postgresql_tool(program: str, *arguments: str) -> None:
     if not shutil.which(program):
         raise InputError(f"{program} is not on PATH. Install PostgreSQL's client programs.")
-    server = connection.connection.info
+    from psycopg.conninfo import make_conninfo
+
+    server = {name: value for name, value in connection.get_connection_params().items() if isinstance(value, str | int)}
+    password = server.pop("password", None)  # not among the arguments, which other users can list
     done = subprocess.run(
-        [program, f"--dbname={server.dsn}", "--no-password", *arguments],
-        env=os.environ | {"PGPASSWORD": server.password},
+        [program, f"--dbname={make_conninfo(**server)}", "--no-password", *arguments],
+        env=os.environ | ({"PGPASSWORD": str(password)} if password else {}),
         capture_output=True,
         text=True,
     )
