@@ -40,7 +40,7 @@ def site(shared):
 def newcomer(site, shared):
     people = []
     yield lambda: people.append(shared[1].pop()) or people[-1]
-    for person in people:
+    for person in people if site.processes else ():
         person.request("POST", "/account/delete/", data={"name": person.name})
 
 
