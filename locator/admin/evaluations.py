@@ -33,7 +33,7 @@ class EvaluationAdmin(ProductAdmin):
     form = EvaluationForm
     change_list_template = "admin/workbench/evaluations.html"
     fieldsets = [
-        (None, {"fields": ["data", "trained", "name"]}),
+        (None, {"fields": ["test_data", "trained", "name"]}),
         ("Runs", {"fields": ["preset", "own_runs", "sweep_days", "sweep_mix", "sweep_spread", "limits"]}),
     ]
     list_display = ["name", "state", summary_column("photos"), summary_column("owners"), "best", "created"]

@@ -117,8 +117,8 @@ class EvaluationForm(forms.ModelForm):
     user: User
 
     name = forms.CharField(max_length=120, required=False, help_text="Leave empty to name it after its data and model.")
-    data = forms.ChoiceField(label="Test data", widget=forms.RadioSelect)
-    trained = forms.ModelChoiceField(None, label="Model", empty_label=None)
+    test_data = forms.ChoiceField(label="Test data", widget=forms.RadioSelect)
+    trained = forms.ModelChoiceField(TrainedModel.objects.none(), label="Model", empty_label=None)
     preset = forms.BooleanField(
         required=False,
         initial=True,
@@ -143,12 +143,12 @@ class EvaluationForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         fields: dict[str, Any] = self.fields
-        fields["data"].choices = choices = data_choices()
-        fields["data"].initial = choices[0][0]
+        fields["test_data"].choices = choices = data_choices()
+        fields["test_data"].initial = choices[0][0]
         fields["trained"].queryset, fields["trained"].initial = shared_models.usable(), shared_models.default()
 
-    def clean_data(self) -> str:
-        data = self.cleaned_data["data"]
+    def clean_test_data(self) -> str:
+        data = self.cleaned_data["test_data"]
         self.instance.source = Evaluation.Source.DATASET if data.isdigit() else data
         self.instance.dataset_id = int(data) if data.isdigit() else None
         try:

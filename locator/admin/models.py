@@ -11,6 +11,7 @@ from locator.admin.forms import TermForm, TrainingForm
 from locator.models.evaluations import TrainedModel
 from locator.placing.settings import Settings
 from locator.services import model_store, shared_models, training
+from locator.services.filters import Area
 from locator.views.review.answers import valid
 from locator.views.review.forms import ViewportForm
 from locator.views.review.maps import MOST_CELLS
@@ -68,7 +69,13 @@ class TrainedModelAdmin(ProductAdmin):
         shared_models.delete(obj)
 
     def show(self, request: Any, product: TrainedModel) -> HttpResponse:
-        return self.page(request, "model", product, is_default=shared_models.is_default(product))
+        return self.page(
+            request,
+            "model",
+            product,
+            is_default=shared_models.is_default(product),
+            country_sample=shared_models.COUNTRY_SAMPLE,
+        )
 
     def make_default(self, request: HttpRequest, model: TrainedModel) -> HttpResponse:
         shared_models.make_default(model)
@@ -77,7 +84,7 @@ class TrainedModelAdmin(ProductAdmin):
         return redirect(self.url("changelist"))
 
     def cells(self, request: HttpRequest, model: TrainedModel) -> HttpResponse:
-        view = valid(ViewportForm(request.GET)).cleaned_data["view"]
+        view: Area = valid(ViewportForm(request.GET)).cleaned_data["view"]
         bounds, *numbers = model_store.open_model(model.store_name).grid.in_view(*view, MOST_CELLS)
         columns = [*bounds.T, *numbers]
         return JsonResponse({"cells": list(zip(*(column.tolist() for column in columns), strict=True))})

@@ -9,6 +9,7 @@ from locator.placing.geo import FARTHEST_KM
 from locator.placing.results import RADIUS_COVERAGE
 
 NEAREST_KM = 0.1
+FEWEST_FOR_A_BAR = 10
 
 
 def km_text(km: float | None) -> str:
@@ -40,12 +41,11 @@ def sweep(runs: Sequence[Figures]) -> Plot:
     return plot
 
 
-def by_terms(report: Figures, runs: Sequence[Figures]) -> Plot:
-    groups = report["by_terms"]
+def by_group(title: str, groups: Sequence[Figures], runs: Sequence[Figures]) -> Plot:
     medians = [[group["median_km"][run["name"]] for group in groups] for run in runs]
-    x = Axis.steps("Terms left after filtering (photos)", [f"{g['label']} ({g['photos']:,})" for g in groups])
+    x = Axis.steps(title, [group["label"] for group in groups])
     y = Axis.log("Median error, km", min(1, max(min(map(min, medians)) / 2, NEAREST_KM)), FARTHEST_KM)
-    plot = Plot("Median error by the number of terms left after filtering", x, y)
+    plot = Plot(f"Median error by {title.lower()}", x, y)
     _bars(plot, runs, medians, "km")
     return plot
 
@@ -54,7 +54,11 @@ def calibration(runs: Sequence[Figures]) -> Plot:
     labels = [group["label"].removesuffix(" km") for group in runs[0]["calibration"]["groups"]]
     x, y = Axis.steps("Stated radius, km", labels), Axis.percent("Photos inside their radius")
     plot = Plot("Share of photos inside their stated radius", x, y)
-    _bars(plot, runs, [[group["covered"] for group in run["calibration"]["groups"]] for run in runs], "%")
+    shares = [
+        [group["covered"] if group["photos"] >= FEWEST_FOR_A_BAR else None for group in run["calibration"]["groups"]]
+        for run in runs
+    ]
+    _bars(plot, runs, shares, "%")
     plot.line([(step, 100 * RADIUS_COVERAGE) for step in (-0.5, len(labels) - 0.5)], "guide", "The aim")
     return plot
 

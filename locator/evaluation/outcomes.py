@@ -15,7 +15,7 @@ from locator.placing.model import Model
 from locator.placing.settings import Settings
 
 # What a report needs of an outcome; regions and evidence are for looking at one photo.
-REPORTED = ["lat", "lon", "radius_km", "error_km", "terms", "ignored"]
+REPORTED = ["lat", "lon", "radius_km", "error_km", "term_keys", "kept_keys"]
 
 
 def available(runs: Sequence[Run], trial: Trial) -> list[Run]:
@@ -28,7 +28,13 @@ def available(runs: Sequence[Run], trial: Trial) -> list[Run]:
 
 def place(trial: Trial, model: Model, settings: Settings, start: int, stop: int) -> pl.DataFrame:
     photos, posts, only = trial.evidence(start, stop)
-    return with_errors(estimate(photos, posts, model, settings, only=only), trial.truth[start:stop])
+    return with_term_keys(with_errors(estimate(photos, posts, model, settings, only=only), trial.truth[start:stop]))
+
+
+def with_term_keys(estimates: pl.DataFrame) -> pl.DataFrame:
+    """A report only counts terms, and counts numbers ten times as fast as words."""
+    keys, ignored = (pl.col(name).list.eval(pl.element().hash()) for name in ("terms", "ignored"))
+    return estimates.with_columns(term_keys=keys, kept_keys=keys.list.set_difference(ignored))
 
 
 def adopt(predictions: pl.DataFrame, truth: pl.DataFrame) -> pl.DataFrame:

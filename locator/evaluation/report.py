@@ -12,6 +12,7 @@ from locator.evaluation import metrics
 from locator.evaluation.metrics import Bootstrap
 from locator.evaluation.runs import Run, describe
 from locator.evaluation.trial import Trial
+from locator.placing.fusion.ranker import fitted_on
 from locator.placing.geo import FARTHEST_KM
 from locator.placing.model import Model
 from locator.placing.settings import Settings
@@ -57,7 +58,7 @@ def about(trial: Trial, model: Model) -> Figures:
         "posts": len(trial.posts),
         "excluded": [{"count": count, "reason": reason} for count, reason in trial.excluded if count],
         "model": model.info | {"constants": model.constants(Settings(method="paper"))._asdict()},
-        "ranker": "",
+        "ranker": fitted_on(),
     }
 
 
@@ -68,6 +69,7 @@ def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, pl.Da
     bootstrap = Bootstrap(clusters)
     errors = {name: outcome["error_km"].to_numpy() for name, outcome in outcomes.items()}
     home_km = truth["home_km"].to_numpy()
+    medians = {name: bootstrap.median(values) for name, values in errors.items()}
     before, after = errors[view.reference], errors[view.compared]
 
     rows = []
@@ -75,14 +77,15 @@ def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, pl.Da
         row = run.to_json() | {"description": describe(run.settings) if run.settings else "another system"}
         row["available"] = run.name in outcomes
         if row["available"]:
-            row |= _accuracy(errors[run.name], view.thresholds, bootstrap)
+            row |= _accuracy(errors[run.name], medians[run.name], view.thresholds, bootstrap)
             away = errors[run.name][home_km > AWAY_KM]
             row["away_km"] = metrics.typical(away) if len(away) else None
             row["unplaced"] = outcomes[run.name]["lat"].null_count()
             row["terms"] = _unique_terms(outcomes[run.name])
             row["calibration"] = _calibration(outcomes[run.name])
             if run.name != view.reference:
-                row["difference"] = _difference(before, errors[run.name], view.thresholds, bootstrap)
+                shifts = medians[run.name] - medians[view.reference]
+                row["difference"] = _difference(before, errors[run.name], shifts, view.thresholds, bootstrap)
         rows.append(row)
 
     filtered_by, terms_left = _terms_left(outcomes, view.reference)
@@ -102,6 +105,10 @@ def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, pl.Da
         "changes": {"better": int((after < before / 2).sum()), "worse": int((after > before * 2).sum())},
         "sample": _sample(truth, home_group, outcomes[view.reference], outcomes[view.compared]),
     }
+
+
+def best_run(report: Figures) -> Figures:
+    return min((run for run in report["runs"] if run["available"]), key=lambda run: run["typical_km"])
 
 
 def table(report: Figures) -> pl.DataFrame:
@@ -130,12 +137,12 @@ def _clusters(truth: pl.DataFrame) -> tuple[str, np.ndarray]:
     return "days", truth.select(day.rank("dense")).to_series().to_numpy()
 
 
-def _accuracy(errors: np.ndarray, thresholds: Sequence[float], bootstrap: Bootstrap) -> Figures:
+def _accuracy(errors: np.ndarray, medians: np.ndarray, thresholds: Sequence[float], bootstrap: Bootstrap) -> Figures:
     return {
         "typical_km": metrics.typical(errors),
         "typical_km_interval": bootstrap.interval(np.exp(bootstrap.mean(metrics.log_errors(errors)))),
         "median_km": float(np.median(errors)),
-        "median_km_interval": bootstrap.interval(bootstrap.median(errors)),
+        "median_km_interval": bootstrap.interval(medians),
         "within": [
             {"km": km, "percent": percent, "interval": bootstrap.interval(100 * bootstrap.mean(errors <= km))}
             for km, percent in zip(thresholds, metrics.percent_within(errors, thresholds), strict=True)
@@ -144,14 +151,16 @@ def _accuracy(errors: np.ndarray, thresholds: Sequence[float], bootstrap: Bootst
     }
 
 
-def _difference(before: np.ndarray, after: np.ndarray, thresholds: Sequence[float], bootstrap: Bootstrap) -> Figures:
+def _difference(
+    before: np.ndarray, after: np.ndarray, median_shifts: np.ndarray, thresholds: Sequence[float], bootstrap: Bootstrap
+) -> Figures:
     within = []
     for km in thresholds:
         gains = 100.0 * (after <= km) - 100.0 * (before <= km)
         interval = bootstrap.interval(bootstrap.mean(gains))
         verdict = _verdict(interval and [-interval[1], -interval[0]], 0)
         within.append({"km": km, "points": float(gains.mean()), "interval": interval, "verdict": verdict})
-    median_interval = bootstrap.interval(bootstrap.median(after) - bootstrap.median(before))
+    median_interval = bootstrap.interval(median_shifts)
     return _ratio(before, after, bootstrap) | {
         "median_km": float(np.median(after) - np.median(before)),
         "median_km_interval": median_interval,
@@ -178,9 +187,9 @@ def _verdict(interval: list[float] | None, no_change: float) -> str:
 
 
 def _unique_terms(outcome: pl.DataFrame) -> Figures | None:
-    if "terms" not in outcome.columns:
+    if "term_keys" not in outcome.columns:
         return None
-    terms = outcome.select(before="terms", after=pl.col("terms").list.set_difference("ignored"))
+    terms = outcome.select(before="term_keys", after="kept_keys")
     return {column.name: column.explode().drop_nulls().n_unique() for column in terms}
 
 
@@ -211,13 +220,12 @@ def _group(values: np.ndarray, edges: Sequence[float]) -> np.ndarray:
 
 
 def _terms_left(outcomes: Mapping[str, pl.DataFrame], reference: str) -> tuple[str, np.ndarray]:
-    """Every run is split by the same filter: the reference's, or else that of the first run that has one."""
-    with_terms = [name for name in (reference, *outcomes) if "terms" in outcomes[name].columns]
+    """Every run is split by the same filter: the reference's, or the first run's if that is another system."""
+    with_terms = [name for name in (reference, *outcomes) if "term_keys" in outcomes[name].columns]
     if not with_terms:
         return "", np.full(len(outcomes[reference]), -1)
-    name = next((name for name in with_terms if outcomes[name]["ignored"].list.len().sum()), with_terms[0])
-    left = outcomes[name].select(pl.col("terms").list.set_difference("ignored").list.len())
-    return name, np.minimum(left.to_series().to_numpy(), len(TERM_GROUPS) - 1)
+    left = outcomes[with_terms[0]]["kept_keys"].list.len().to_numpy()
+    return with_terms[0], np.minimum(left, len(TERM_GROUPS) - 1)
 
 
 def _breakdown(

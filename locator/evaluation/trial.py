@@ -53,8 +53,8 @@ class Trial:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        frames = {name: pl.read_parquet(folder / f"{name}.parquet") for name in _FRAMES}
-        return cls(**frames, **json.loads((folder / "trial.json").read_text()))
+        photos, posts, truth = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _FRAMES)
+        return cls(photos, posts, truth, **json.loads((folder / "trial.json").read_text()))
 
 
 def prepare(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, truth: pl.DataFrame | None = None) -> Trial:

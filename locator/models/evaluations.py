@@ -92,7 +92,7 @@ class Dataset(JobProduct):
         verbose_name = "test set"
 
 
-class EvaluationQuerySet(models.QuerySet):
+class EvaluationQuerySet(models.QuerySet["Evaluation"]):
     def visible_to(self, user: Any) -> Self:
         """Without those that hold the library of someone else who is not opted in. Superusers are no exception."""
         return self.exclude(accounts__in=User.objects.filter(account__research_opt_in=False).exclude(pk=user.pk))

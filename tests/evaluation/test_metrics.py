@@ -9,6 +9,7 @@ from locator import api
 from locator.errors import InputError
 from locator.evaluation import metrics, report
 from locator.evaluation.metrics import Bootstrap
+from locator.evaluation.outcomes import with_term_keys
 from locator.evaluation.runs import Run
 
 
@@ -26,6 +27,8 @@ def build(errors, owners=None, home_km=None, **columns):
         )
         for name, values in errors.items()
     }
+    if "terms" in columns:
+        outcomes = {name: with_term_keys(outcome) for name, outcome in outcomes.items()}
     return report.build(
         truth.with_row_index("number"), [Run(name, name, None) for name in errors], outcomes, report.View()
     )

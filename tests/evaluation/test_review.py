@@ -15,7 +15,12 @@ def listed(client, address, **query):
 
 
 def test_the_form_stores_its_runs_and_the_models_version(staff, dataset, trained, run_jobs):
-    form = {"data": dataset.pk, "trained": trained.pk, "own_runs": "week: method=paper days=7", "sweep_mix": "0, 1"}
+    form = {
+        "test_data": dataset.pk,
+        "trained": trained.pk,
+        "own_runs": "week: method=paper days=7",
+        "sweep_mix": "0, 1",
+    }
     address = staff.post(f"{EVALUATIONS}add/", form | {"limits": "5"}).url
     run_jobs()
     evaluation = Evaluation.objects.get()
@@ -30,12 +35,12 @@ def test_the_form_stores_its_runs_and_the_models_version(staff, dataset, trained
     [
         ({}, "from 1 to 60 runs"),
         ({"own_runs": "days=3"}, "add method=paper"),
-        ({"preset": "on", "data": "own"}, "Your library has no photos"),
-        ({"preset": "on", "data": "opted-in"}, "No account with photos has opted in"),
+        ({"preset": "on", "test_data": "own"}, "Your library has no photos"),
+        ({"preset": "on", "test_data": "opted-in"}, "No account with photos has opted in"),
     ],
 )
 def test_the_form_says_what_is_wrong(staff, dataset, trained, fields, message):
-    assert message in staff.post(f"{EVALUATIONS}add/", {"data": dataset.pk, "trained": trained.pk, **fields}).text
+    assert message in staff.post(f"{EVALUATIONS}add/", {"test_data": dataset.pk, "trained": trained.pk, **fields}).text
     assert not Evaluation.objects.exists()
 
 

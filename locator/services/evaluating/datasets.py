@@ -73,10 +73,13 @@ def write(material: Material, folder: Path) -> dict[str, Any]:
 
 
 def load(dataset: Dataset) -> Material:
-    photos, posts, truth = (dataset.folder / "frames" / f"{name}.parquet" for name in ("photos", "posts", "truth"))
-    table = pl.read_parquet(truth) if dataset.summary["truth_table"] else None
-    return Material(pl.read_parquet(photos), pl.read_parquet(posts), table, dataset.summary["excluded"])
+    truth = _frame(dataset, "truth") if dataset.summary["truth_table"] else None
+    return Material(_frame(dataset, "photos"), _frame(dataset, "posts"), truth, dataset.summary["excluded"])
 
 
 def people(dataset: Dataset) -> pl.DataFrame:
-    return pl.read_parquet(dataset.folder / "frames" / "photos.parquet", columns=["owner", "id"])
+    return _frame(dataset, "photos", ["owner", "id"])
+
+
+def _frame(dataset: Dataset, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+    return pl.read_parquet(dataset.folder / "frames" / f"{name}.parquet", columns=columns, glob=False)

@@ -12,7 +12,7 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from locator.evaluation import charts, published
-from locator.evaluation.report import AWAY_KM, MIN_OWNERS, SURE_KM, Figures, table
+from locator.evaluation.report import AWAY_KM, MIN_OWNERS, SURE_KM, Figures, best_run, table
 from locator.evaluation.runs import SWEEPS
 from locator.formats.writers.spreadsheet import without_formulas
 from locator.formats.writers.tables import write_table
@@ -26,10 +26,11 @@ def page(report: Figures, link: Callable[[int], str] = lambda number: "") -> dic
     by_name = {run["name"]: run for run in report["runs"]}
     reference, compared = by_name[report["reference"]], by_name[report["compared"]]
     pair = [reference] if reference is compared else [reference, compared]
-    listed = [run for run in report["runs"] if not run["sweep"] or run in pair]
+    best = best_run(report)
+    listed = [run for run in report["runs"] if not run["sweep"] or run in (best, *pair)]
     scored = [run for run in listed if run["available"]]
     # Slides 18 and 19 set tweets alone between the two.
-    by_terms = [reference, *(run for run in scored if run["name"] == "tweets-only" and run not in pair), *pair[1:]]
+    bars = [reference, *(run for run in scored if run["name"] == "tweets-only" and run not in pair), *pair[1:]]
     sweeps = []
     for key, group in groupby((run for run in report["runs"] if run["sweep"]), lambda run: run["sweep"]):
         runs = list(group)
@@ -41,10 +42,11 @@ def page(report: Figures, link: Callable[[int], str] = lambda number: "") -> dic
         "compared": compared,
         "listed": listed,
         "scored": scored,
-        "best": min(scored, key=lambda run: run["typical_km"]),
+        "best": best,
         "sweeps": sweeps,
         "curves": charts.curves(report, scored),
-        "terms_chart": report["by_terms"] and charts.by_terms(report, by_terms),
+        "terms_chart": report["by_terms"] and charts.by_group("Terms left after filtering", report["by_terms"], bars),
+        "home_chart": report["by_home"] and charts.by_group("Distance from home", report["by_home"], bars),
         "filtered_by": by_name.get(report["filtered_by"]),
         "scatter": len(pair) == 2 and charts.scatter(report, reference, compared, link),
         "calibration_chart": with_radius and charts.calibration(with_radius),
@@ -54,7 +56,7 @@ def page(report: Figures, link: Callable[[int], str] = lambda number: "") -> dic
         },
         "published": published,
         "has_fusion": any(run["settings"] and run["settings"]["method"] == "fusion" for run in scored),
-        "limits": {"away_km": AWAY_KM, "sure_km": SURE_KM, "min_owners": MIN_OWNERS},
+        "limits": {"away_km": AWAY_KM, "sure_km": SURE_KM, "min_owners": MIN_OWNERS, "bar": charts.FEWEST_FOR_A_BAR},
     }
 
 

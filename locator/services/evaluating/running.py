@@ -77,6 +77,7 @@ def place_part(context: jobs.Context) -> None:
     settings = results.runs[params["run"]].settings
     assert settings, "only the evaluate command takes another system's predictions"
     outcome = outcomes.place(Trial.load(results.trial_folder), model, settings, params["start"], params["stop"])
+    context.progress(0.9)
     with scratch_in(evaluation.folder) as scratch:
         outcome.write_parquet(scratch / "part", row_group_size=ROW_GROUP)
         (scratch / "part").replace(results.part_file(params["run"], params["start"]))
@@ -88,7 +89,7 @@ def finish(context: jobs.Context) -> None:
     results = Results(evaluation)
     results.gather_errors()
     figures = results.report(report.View(tuple(evaluation.thresholds)))
-    best = min((run for run in figures["runs"] if run["available"]), key=lambda run: run["typical_km"])
+    best = report.best_run(figures)
     summary = {key: figures[key] for key in ("photos", "owners")} | {"best": best["label"], "km": best["typical_km"]}
     with context.writing():
         Evaluation.objects.filter(pk=evaluation.pk).update(summary=summary)

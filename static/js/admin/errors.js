@@ -7,7 +7,7 @@ const BANDS = [
   { km: 1000, colour: "#e69f00", label: "100–1,000 km" },
   { km: Infinity, colour: "#d55e00", label: "over 1,000 km" },
 ];
-// Larger circles would cover the map, so they show only under the pointer.
+// Larger circles would cover the map.
 const LARGEST_CIRCLE_KM = 1000;
 
 function errorLayer(map, points, run, renderer) {
@@ -19,12 +19,11 @@ function errorLayer(map, points, run, renderer) {
     const faint = { renderer, color, weight: 1, opacity: estimate.error_km > LARGEST_CIRCLE_KM ? 0.14 : 0.5, interactive: false };
     const line = L.polyline([[lat, lon], spot], faint).addTo(layer);
     const circle = L.circle(spot, { ...faint, radius: 1000 * estimate.error_km, fill: false });
-    const always = estimate.error_km <= LARGEST_CIRCLE_KM;
-    if (always) circle.addTo(layer);
+    if (estimate.error_km <= LARGEST_CIRCLE_KM) circle.addTo(layer);
     L.circleMarker([lat, lon], { renderer, color, radius: 3.5, weight: 1, fillOpacity: 0.8 })
       .bindTooltip(() => textElement(`${id}: ${estimate.error_km.toLocaleString("en", { maximumSignificantDigits: 3 })} km off`))
-      .on("mouseover", () => [line, circle.addTo(map)].forEach((path) => path.setStyle({ weight: 2.5, opacity: 1 })))
-      .on("mouseout", () => [line, always ? circle : circle.remove()].forEach((path) => path.setStyle(faint)))
+      .on("mouseover", () => [line, circle].forEach((path) => path.setStyle({ weight: 2.5, opacity: 1 })))
+      .on("mouseout", () => [line, circle].forEach((path) => path.setStyle(faint)))
       .on("click", () => link && location.assign(link))
       .addTo(layer);
   }

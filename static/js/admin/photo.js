@@ -1,6 +1,7 @@
 // Two runs' heatmaps of one photo, on maps that move together.
 import { createMap } from "../map/base.js";
 import { drawEstimate } from "../map/regions.js";
+import { boundsAround } from "../map/viewport.js";
 
 const views = JSON.parse(document.getElementById("run-views").textContent);
 const maps = [...document.querySelectorAll(".run-map")].map((element) => createMap(element));
@@ -15,8 +16,9 @@ for (const map of maps) {
     following = false;
   });
 }
-const show = (bounds) => maps[0].fitBounds(bounds, { padding: [24, 24], maxZoom: 13, animate: false });
-show(drawn.reduce((bounds, group) => bounds.extend(group.bounds), L.latLngBounds([])));
+const show = (bounds) => maps[0].fitBounds(bounds, { padding: [24, 24], maxZoom: 11, animate: false });
+const spots = [views[0].truth, ...views.map((view) => view.estimate)];
+show(boundsAround(spots.map(({ lat, lon }) => [lat, lon])).pad(0.3));
 
 document.querySelectorAll(".regions").forEach((list, run) => {
   list.querySelectorAll("button").forEach((button, rank) => {
