@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.utils.text import Truncator
 
 from locator.models.estimates import Estimate, Status
 from locator.models.library import Photo, Post
@@ -17,13 +18,14 @@ from locator.services import catalog, evidence, model_store
 
 OWN_WORDS = ("tag", "title", "album", "description", "vocabulary")
 MOST_REASONS = 8
+LONGEST_HEADLINE = 140
 LONGEST_STRETCH = 280
 HEADINGS = {
-    "tag": "Its tag",
+    "tag": "Its tags",
     "title": "Its title",
     "album": "Its album",
     "description": "Its description",
-    "vocabulary": "Your other photos tie this word to the spot",
+    "vocabulary": "Words that your geotags tie to the spot",
     "home_town": "Your profile's home town",
     "geotag": "Its own rough geotag",
     "post": "Your post",
@@ -43,6 +45,7 @@ class Reason:
     quote: Marked
     when: datetime | None = None
     photo: Photo | None = None
+    others: int = 0  # further posts or photos that say the very same
 
 
 def present_place(user: User, photo: Photo) -> dict[str, Any] | None:
@@ -68,39 +71,45 @@ def alternative_view(user: User, photo: Photo, settings: Settings) -> dict[str, 
     return _view(present_place(user, photo), result.row(0, named=True) if result.height else None)
 
 
+def headline(photo: Photo) -> str:
+    return photo.title or Truncator(photo.description).chars(LONGEST_HEADLINE) or photo.file_name or "Untitled"
+
+
 def reasons(user: User, view: dict[str, Any]) -> list[Reason]:
-    """The strongest evidence, with each post or neighbouring photo quoted once."""
+    """The strongest evidence: one line for each kind of its own words, and for each post or neighbouring photo."""
     grouped: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for item in view["evidence"]:
-        source = item["kind"].removesuffix("_geotag") if item["ref"] else item["kind"]
-        grouped[source, item["ref"] or item["text"]].append(item)
-    strongest = sorted(grouped.items(), key=lambda entry: -sum(item["weight"] for item in entry[1]))[:MOST_REASONS]
-    refs = {kind: [items[0]["ref"] for (source, _), items in strongest if source == kind] for kind in ("post", "photo")}
-    posts = {str(post.pk): post for post in Post.objects.of(user).filter(pk__in=filter(None, refs["post"]))}
-    photos = {str(photo.pk): photo for photo in Photo.objects.of(user).filter(pk__in=filter(None, refs["photo"]))}
+        grouped[item["kind"].removesuffix("_geotag"), item["ref"]].append(item)
+    refs = {kind: [ref for source, ref in grouped if source == kind and ref] for kind in ("post", "photo")}
+    posts = {("post", str(post.pk)): post for post in Post.objects.of(user).filter(pk__in=refs["post"])}
+    photos = {("photo", str(photo.pk)): photo for photo in Photo.objects.of(user).filter(pk__in=refs["photo"])}
 
-    found = []
-    for (source, key), items in strongest:
-        words = [item["text"] for item in items if item["text"]]
-        reason = Reason(HEADINGS[items[0]["kind"]], sum(item["weight"] for item in items), [])
-        if source == "post" and key in posts:
-            reason.quote, reason.when = _excerpt(marked([posts[key].text], words)[0]), posts[key].posted
-        elif source == "photo" and key in photos:
-            reason.photo = photos[key]
-            reason.quote, reason.when = _quote_photo(photos[key], words), photos[key].taken
+    texts = {key: [post.text] for key, post in posts.items()} | {key: _texts(photo) for key, photo in photos.items()}
+    named = [item["text"] for item in view["evidence"] if item["ref"] and item["text"]]
+    pieces = iter(marked([content for contents in texts.values() for content in contents], named))
+    quotes = {key: _quote([next(pieces) for _ in contents]) for key, contents in texts.items()}
+
+    found: dict[tuple, Reason] = {}
+    for key, items in grouped.items():
+        words = dict.fromkeys(item["text"] for item in items if item["text"])
+        quote = quotes.get(key) or [piece for word in words for piece in ((", ", False), (word, True))][1:]
+        when = posts[key].posted if key in posts else photos[key].taken if key in photos else None
+        weight = sum(item["weight"] for item in items)
+        heading = HEADINGS[items[0]["kind"]]
+        if same := found.get((heading, *quote)):
+            same.weight, same.others = same.weight + weight, same.others + 1
         else:
-            reason.quote = [(", ".join(words), True)] if words else []
-        found.append(reason)
-    return found
+            found[heading, *quote] = Reason(heading, weight, quote, when, photos.get(key))
+    return sorted(found.values(), key=lambda reason: -reason.weight)[:MOST_REASONS]
 
 
 def own_words(photo: Photo, view: dict[str, Any]) -> dict[str, Any]:
     """The photo's texts with the words that counted marked, and its tags as "counted", "ignored" or neither."""
     counted = [item["text"] for item in view["evidence"] if item["kind"] in OWN_WORDS]
     albums, tags = photo.album_list, photo.tag_list
-    title, description, *names = marked([str(photo), photo.description, *albums, *tags], counted)
+    title, description, *names = marked(_texts(photo), counted)
     roles = [
-        "counted" if _any_marked(as_counted) else "ignored" if all(role for _, role in as_ignored) else ""
+        "counted" if _words(as_counted) else "ignored" if all(role for _, role in as_ignored) else ""
         for as_counted, as_ignored in zip(names[len(albums) :], marked(tags, view["ignored"]), strict=True)
     ]
     return {
@@ -128,6 +137,11 @@ def marked(texts: list[str], words: list[str]) -> list[Marked]:
     return result
 
 
+def _texts(photo: Photo) -> list[str]:
+    title = headline(photo)
+    return [title, "" if photo.description == title else photo.description, *photo.album_list, *photo.tag_list]
+
+
 def _excerpt(pieces: Marked) -> Marked:
     """Without the middle of long stretches in which nothing counted."""
     half = LONGEST_STRETCH // 2
@@ -136,15 +150,16 @@ def _excerpt(pieces: Marked) -> Marked:
     ]
 
 
-def _any_marked(pieces: Marked) -> bool:
-    return any(is_marked for _, is_marked in pieces)
+def _words(pieces: Marked) -> set[str]:
+    return {part.casefold() for part, is_marked in pieces if is_marked}
 
 
-def _quote_photo(photo: Photo, words: list[str]) -> Marked:
-    """Its title, and those of its tags and albums that counted."""
-    quote, *names = marked([str(photo), *photo.tag_list, *photo.album_list], words)
-    for name in filter(_any_marked, names):
-        quote += [(" · ", False), *name]
+def _quote(texts: list[Marked]) -> Marked:
+    """A post, or a photo's title followed by those of its other texts that add a word that counted."""
+    quote = _excerpt(texts[0])
+    for pieces in texts[1:]:
+        if _words(pieces) - _words(quote):
+            quote += [(" · ", False), *_excerpt(pieces)]
     return quote
 
 

@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 
 from locator.errors import InputError
 from locator.models.estimates import Status
+from locator.placing.geo import KM_PER_DEGREE
 from locator.services import catalog
 
 NO_CAMERA = "(none)"
@@ -33,6 +34,13 @@ class Area(NamedTuple):
         if not (-90 <= area.south <= area.north <= 90 and max(abs(area.west), abs(area.east)) <= 180):
             raise ValueError(text)
         return area
+
+    @classmethod
+    def around(cls, lat: float, lon: float, km: float) -> Self:
+        up = km / KM_PER_DEGREE
+        across = min(up / max(math.cos(math.radians(lat)), 1e-9), 179)
+        west, east = ((edge + 180) % 360 - 180 for edge in (lon - across, lon + across))
+        return cls(max(lat - up, -90), west, min(lat + up, 90), east)
 
     def holds_pin(self) -> pl.Expr:
         east_of, west_of = pl.col("lon") >= self.west, pl.col("lon") <= self.east
@@ -70,7 +78,7 @@ class Filter:
 
     def apply(self, snapshot: catalog.Snapshot) -> pl.DataFrame:
         """The matching rows of the catalog, with its `COLUMNS`, in this filter's order."""
-        return snapshot.remembered(self, lambda: self.ordered(self._narrowed(snapshot.frame)))
+        return snapshot.remembered(self, lambda: self.ordered(self.narrowed(snapshot.frame)))
 
     def ordered(self, photos: pl.DataFrame) -> pl.DataFrame:
         """Sorts rows that are in the catalog's order."""
@@ -81,7 +89,7 @@ class Filter:
             return photos
         return photos.sort("radius_km", descending=self.sort == "vaguest", nulls_last=True, maintain_order=True)
 
-    def _narrowed(self, photos: pl.DataFrame) -> pl.DataFrame:
+    def narrowed(self, photos: pl.DataFrame) -> pl.DataFrame:
         conditions = self._conditions()
         return photos.lazy().filter(*conditions).select(COLUMNS).collect() if conditions else photos[COLUMNS]
 

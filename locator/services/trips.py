@@ -1,18 +1,22 @@
 """Photos grouped into stays (days in a row around one place) and trips (stays in a row away from home)."""
 
+import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 import polars as pl
 
 from locator.models.estimates import Status
-from locator.placing.geo import distance_km
+from locator.placing.gazetteer import builtin_gazetteer
+from locator.placing.geo import EARTH_RADIUS_KM, distance_km, unit_vectors
 from locator.services.catalog import Snapshot
 
 STAY_KM = 40.0
 HOME_KM = 60.0
+# A stay is named as a place of this size would be: after the town, not the hotel.
+TOWN_KM = 12.0
 # A vaguer estimate says too little about where a day was spent.
 VAGUEST_KM = 1000.0
 LONGEST_PAUSE_DAYS = 4
@@ -28,14 +32,14 @@ class Stay:
     lon: float
     radius_km: float
     at_home: bool
-    names: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    place: str = ""
     photos: int = 0
     to_review: int = 0  # estimates that agree with the stay
     strays: int = 0  # photos of these days that lie elsewhere, or nowhere yet
 
     @property
-    def place(self) -> str:
-        return max(self.names, key=self.names.__getitem__)
+    def town_km(self) -> float:
+        return max(TOWN_KM, self.radius_km)
 
     @property
     def reach_km(self) -> float:
@@ -71,6 +75,14 @@ class Trip:
     @property
     def to_review(self) -> int:
         return sum(stay.to_review for stay in self.stays)
+
+    @property
+    def strays(self) -> int:
+        return sum(stay.strays for stay in self.stays)
+
+    @property
+    def main_stay(self) -> Stay:
+        return max(self.stays, key=lambda stay: stay.photos)
 
     @property
     def title(self) -> str:
@@ -125,21 +137,28 @@ def _trips(photos: pl.DataFrame) -> list[Trip]:
 
 def _stays(photos: pl.DataFrame) -> list[Stay]:
     days = _days(photos)
+    # Straight lines through the globe are as good as arcs at these distances, and far cheaper one at a time.
+    points = (EARTH_RADIUS_KM * unit_vectors(days["lat"], days["lon"])).tolist()
     stays: list[Stay] = []
-    for (day, lat, lon, radius_km, place, weight), at_home in zip(days.iter_rows(), _at_home(days), strict=True):
+    anchor: list[float] = []
+    for row, point, at_home in zip(days.iter_rows(), points, _at_home(days).tolist(), strict=True):
+        day, lat, lon, radius_km = row
         stay = stays[-1] if stays else None
         longest_pause = LONGEST_PAUSE_AT_HOME_DAYS if at_home else LONGEST_PAUSE_DAYS
         if (
             stay is None
             or (day - stay.last).days > longest_pause
-            or distance_km(lat, lon, stay.lat, stay.lon) > max(stay.reach_km, radius_km)
+            or math.dist(point, anchor) > max(stay.reach_km, radius_km)
         ):
-            stays.append(stay := Stay(day, day, lat, lon, radius_km, bool(at_home)))
+            stays.append(stay := Stay(day, day, lat, lon, radius_km, at_home))
+            anchor = point
         elif radius_km < stay.radius_km > STAY_KM:
             # "Japan" on one day and Kyoto on the next is one stay in Kyoto.
-            stay.lat, stay.lon, stay.radius_km, stay.at_home = lat, lon, radius_km, bool(at_home)
+            stay.lat, stay.lon, stay.radius_km, stay.at_home, anchor = lat, lon, radius_km, at_home, point
         stay.last = day
-        stay.names[place or "Somewhere remote"] += weight
+    spots = np.array([(stay.lat, stay.lon, stay.town_km) for stay in stays])
+    for stay, name in zip(stays, builtin_gazetteer().describe(*spots.T) if stays else [], strict=True):
+        stay.place = name or "Somewhere remote"
     return stays
 
 
@@ -155,12 +174,11 @@ def _days(photos: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("x").is_not_null(), pl.col("radius_km") <= VAGUEST_KM)
         .filter(pl.col("date_precision").is_in(["second", "day"]))
         .with_columns(weight=trust / (pl.col("radius_km") + 10))
-        .sort("weight", descending=True, maintain_order=True)
-        .group_by("day", _square(), maintain_order=True)
-        .agg(pl.col("lat", "lon", "radius_km", "place").first(), pl.col("weight").sum())
-        .sort("day", "weight", descending=[False, True], maintain_order=True)
-        .unique("day", keep="first", maintain_order=True)
-        .drop("square")
+        .group_by("day", _square())
+        .agg(pl.col("lat", "lon", "radius_km").get(pl.col("weight").arg_max()), pl.col("weight").sum())
+        .sort("day", "weight", "square")
+        .unique("day", keep="last", maintain_order=True)
+        .drop("square", "weight")
         .collect()
     )
 

@@ -82,3 +82,23 @@ def test_other_settings_are_worked_out_and_not_stored(add_photo, add_post, place
     assert list(Estimate.objects.values()) == stored
     refused = user_client.get(f"/photos/{photo.pk}/alternative/?mix=7", headers=JSON)
     assert (refused.status_code, refused.json()["error"]) == (400, "mix must be between 0 and 1, not 7")
+
+
+def test_the_days_photos_that_are_placed_alike_can_be_accepted_together(
+    add_photo, place_all, user_client, decide, place_of
+):
+    spots = {"this": (179.99, 2), "across 180": (-179.99, 3), "far": (179.0, 2), "vague": (179.99, 500)}
+    made = {name: add_photo(name, "2012-05-03 11:00") for name in spots}
+    made["next day"], spots["next day"] = add_photo("next day", "2012-05-04 11:00"), (179.99, 2)
+    place_all()
+    for name, (lon, radius_km) in spots.items():
+        Estimate.objects.filter(photo=made[name]).update(lat=-16.8, lon=lon, radius_km=radius_km)
+    alike = user_client.get(f"/photos/{made['this'].pk}/").context["alike"]
+    decide("accept", query=alike["search"])
+    assert [name for name, photo in made.items() if place_of(photo).status == "accepted"] == ["this", "across 180"]
+    assert alike["count"] == 2
+
+
+def test_an_untitled_photo_goes_by_its_description(add_photo, user_client):
+    add_photo("", description="The harbour from the plane")
+    assert "<strong>The harbour from the plane</strong>" in user_client.get("/photos/").text

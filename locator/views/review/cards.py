@@ -12,9 +12,11 @@ from django.utils.dateformat import format as format_date
 
 from locator.models.estimates import Status
 from locator.models.library import Photo
+from locator.services.explaining import headline
 from locator.templatetags.ui import distance
 
 CARDS_PER_PAGE = 60
+LONGEST_TEXT = 140
 TINTS = 6
 FLICKR_IMAGE = re.compile(r"https://[a-z0-9.]+\.staticflickr\.com/")
 DATE_FORMATS = {"month": "M Y", "year": "Y"}
@@ -22,7 +24,7 @@ DATE_FORMATS = {"month": "M Y", "year": "Y"}
 
 def render_cards(user: User, photos: pl.DataFrame, offset: int = 0) -> str:
     rows = photos.slice(offset, CARDS_PER_PAGE).to_dicts()
-    found = Photo.objects.filter(pk__in=[row["pk"] for row in rows]).defer("description")
+    found = Photo.objects.filter(pk__in=[row["pk"] for row in rows])
     by_pk = {photo.pk: photo for photo in found}
     cards = [_card(user, by_pk[row["pk"]], row) for row in rows if row["pk"] in by_pk]
     return render_to_string("review/cards.html", {"cards": cards})
@@ -46,8 +48,8 @@ def _card(user: User, photo: Photo, row: dict[str, Any]) -> dict[str, str]:
     place = (row["place"] or f"{row['lat']:.2f}, {row['lon']:.2f}") if pinned else status.label
     return {
         "pk": str(photo.pk),
-        "title": str(photo)[:120],
-        "tags": " · ".join(photo.tag_list[:8] or photo.album_list[:2])[:160],
+        "title": headline(photo)[:LONGEST_TEXT],
+        "tags": (" · ".join(photo.tag_list or photo.album_list) or (photo.title and photo.description))[:LONGEST_TEXT],
         "picture": picture_url(user, photo),
         "status": status.value,
         "place": place,

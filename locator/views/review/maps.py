@@ -8,12 +8,12 @@ from locator.placing.gazetteer import builtin_gazetteer
 from locator.services import catalog, model_store, overview
 from locator.services import places as place_search
 from locator.services.filters import Area, Filter
+from locator.services.towns import town_labels
 from locator.views.review.answers import SignedIn, explains_errors, valid
 from locator.views.review.forms import ViewportForm
 
 MOST_CELLS = 1500
 MOST_TOWNS = 120
-MAJOR_POPULATION = 500_000
 
 
 @require_safe
@@ -37,11 +37,7 @@ def cells(request: SignedIn) -> HttpResponse:
 @explains_errors
 def towns(request: SignedIn) -> HttpResponse:
     view: Area = valid(ViewportForm(request.GET)).cleaned_data["view"]
-    labels = [
-        {"name": town.name, "lat": town.lat, "lon": town.lon, "major": town.population >= MAJOR_POPULATION}
-        for town in builtin_gazetteer().towns_in_view(*view, MOST_TOWNS)
-    ]
-    return JsonResponse({"towns": labels})
+    return JsonResponse({"towns": town_labels(builtin_gazetteer().towns_in_view(*view, MOST_TOWNS))})
 
 
 @require_safe

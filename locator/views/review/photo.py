@@ -1,9 +1,10 @@
 """One photo: where it is, why, and where else it might be."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 import polars as pl
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
@@ -13,7 +14,7 @@ from locator.models.library import Photo
 from locator.placing.geo import distance_km
 from locator.placing.settings import PRIORS, Settings
 from locator.services import catalog, explaining
-from locator.services.filters import COLUMNS, NO_CAMERA, Filter
+from locator.services.filters import COLUMNS, NO_CAMERA, Area, Filter
 from locator.services.review import DECIDED
 from locator.templatetags.ui import distance
 from locator.views.review.answers import SignedIn, explains_errors
@@ -21,6 +22,7 @@ from locator.views.review.cards import date_label, picture_url
 from locator.views.review.workspace import respond
 
 ADJUSTABLE = ("method", "days", "mix", "prior", "posts")
+ALIKE_KM = 5.0
 
 
 @require_safe
@@ -47,12 +49,13 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
         "words": explaining.own_words(photo, view),
         "reasons": explaining.reasons(user, view),
         "outdated": row["status"] == Status.ACCEPTED and _km_apart(row, view["estimate"] or row) > row["radius_km"],
+        "alike": _alike(snapshot, row),
         "defaults": Settings(),
         "priors": PRIORS,
     }
     fragments = {"detail": render_to_string("review/photo.html", context)}
     shown = {"id": pk, "day": row["day"], **neighbours, **_for_map(view)}
-    return respond(request, snapshot, chosen, "photo", fragments, title=str(photo)[:80], photo=shown)
+    return respond(request, snapshot, chosen, "photo", fragments, title=explaining.headline(photo)[:80], photo=shown)
 
 
 @require_safe
@@ -68,6 +71,18 @@ def alternative(request: SignedIn, pk: int) -> HttpResponse:
     if default["estimate"] and other["estimate"]:
         context["apart_km"] = _km_apart(default["estimate"], other["estimate"])
     return JsonResponse({"html": render_to_string("review/alternative.html", context), **_for_map(other)})
+
+
+def _alike(snapshot: catalog.Snapshot, row: dict[str, Any]) -> dict[str, Any] | None:
+    """The count and the filter of the day's estimates that say the same as this one, if there are several."""
+    if row["status"] != Status.ESTIMATE or not row["day"] or row["someone_elses"]:
+        return None
+    within = 2 * max(row["radius_km"], ALIKE_KM)
+    area = Area.around(row["lat"], row["lon"], ALIKE_KM)
+    query = {"from": row["day"], "to": row["day"], "status": row["status"], "whose": "mine", "within": within}
+    search = urlencode(query | {"area": ",".join(map(str, area))})
+    count = Filter.parse(QueryDict(search)).narrowed(snapshot.frame).height
+    return {"count": count, "search": search} if count > 1 else None
 
 
 def _km_apart(one: dict[str, Any], other: dict[str, Any]) -> float:

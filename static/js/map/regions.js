@@ -4,6 +4,7 @@ import { kmPerPixel, nearest, textElement } from "./viewport.js";
 // Runs from light to dark, so that it reads without telling hues apart.
 const HEAT = { 0.05: "#fdc94a", 0.35: "#fbb040", 0.7: "#e4572e", 1: "#9c1f63" };
 const EARTH_RADIUS_KM = 6371;
+const SMALL_CIRCLE_KM = 200;
 const RADIANS = Math.PI / 180;
 
 function heatmap(map, regions, at) {
@@ -20,6 +21,7 @@ function heatmap(map, regions, at) {
 
 /** A true circle on the globe. Leaflet's own is drawn as an ellipse, which misses its mark past a few hundred km. */
 function ring({ lat, lng }, km, className) {
+  if (km < SMALL_CIRCLE_KM) return L.circle([lat, lng], { radius: 1000 * km, className, interactive: false });
   const [phi, arc] = [lat * RADIANS, km / EARTH_RADIUS_KM];
   const aroundPole = Math.abs(phi) + arc >= Math.PI / 2;
   const points = Array.from({ length: 181 }, (_, step) => {
@@ -29,7 +31,7 @@ function ring({ lat, lng }, km, className) {
     const turn = Math.atan2(Math.sin(bearing) * Math.sin(arc) * Math.cos(phi), Math.cos(arc) - Math.sin(phi) * sinLat);
     return [Math.asin(sinLat) / RADIANS, lng + turn / RADIANS];
   });
-  return (aroundPole ? L.polyline : L.polygon)(points, { className, interactive: false, smoothFactor: 0.1 });
+  return (aroundPole ? L.polyline : L.polygon)(points, { className, interactive: false });
 }
 
 function rankedCell(region, rank, at) {
@@ -55,12 +57,16 @@ export function drawEstimate(map, { estimate, regions, truth }, mark = "estimate
   if (regions.length) group.addLayer(heatmap(map, regions, at));
   group.cells = regions.map((region, index) => rankedCell(region, index + 1, at).addTo(group));
   group.bounds = L.latLngBounds([]);
-  if (!estimate.unsure) group.bounds.extend(ring(spot, estimate.radius_km, "radius-circle").addTo(group).getBounds());
+  const addRing = (km, className) => {
+    const layer = ring(spot, km, className).addTo(group);
+    group.bounds.extend(km < SMALL_CIRCLE_KM ? spot.toBounds(2000 * km) : layer.getBounds());
+  };
+  if (!estimate.unsure) addRing(estimate.radius_km, "radius-circle");
   if (!estimate.unsure || truth) L.marker(spot, { icon: markIcon(mark), interactive: false, keyboard: false }).addTo(group);
   else for (const region of regions) group.bounds.extend(at(region));
   if (truth) {
     const label = textElement(`${truth.error_label ?? `${truth.error_km.toFixed(1)} km`} off`);
-    group.bounds.extend(ring(spot, truth.error_km, "error-circle").addTo(group).getBounds());
+    addRing(truth.error_km, "error-circle");
     L.polyline([spot, at(truth)], { className: "error-line", interactive: false })
       .bindTooltip(label, { permanent: true, direction: "top", className: "error-label" })
       .addTo(group);

@@ -15,8 +15,12 @@ export function areaOf(bounds) {
 /** The copy of a longitude that is nearest to `reference`: the map repeats sideways. */
 export const nearest = (lon, reference) => lon + 360 * Math.round((reference - lon) / 360);
 
-/** Bounds around [lat, lon] points, on the first one's side of 180°. */
-export const boundsAround = (points) => L.latLngBounds(points.map(([lat, lon]) => [lat, nearest(lon, points[0][1])]));
+/** Bounds around [lat, lon] points. They reach past 180° when the points gather there. */
+export function boundsAround(points) {
+  const [plain, turned] = [0, 180].map((middle) => L.latLngBounds(points.map(([lat, lon]) => [lat, nearest(lon, middle)])));
+  const width = (bounds) => bounds.getEast() - bounds.getWest();
+  return width(plain) > 180 && width(turned) < 180 ? turned : plain;
+}
 
 /** Leaflet reads a string as HTML, so every label goes through here. */
 export function textElement(text, className = "") {

@@ -32,7 +32,10 @@ async function send(chosen, fields, { advance = true } = {}) {
   if (chosen.photo) madeOnPhoto.set(action.id, chosen.photo.id);
   selection.reset();
   const stillOpen = chosen.photo && chosen.photo.id === view.state.photo?.id;
-  await (stillOpen && advance && chosen.photo.next ? openPhoto(chosen.photo.next) : refresh());
+  // When several photos were decided, the one that was next may have left the filter too.
+  if (stillOpen && chosen.search) await refresh();
+  const next = stillOpen && advance && view.state.photo?.next;
+  await (next ? openPhoto(next) : refresh());
   say(action.label, { undoable: true });
 }
 
@@ -45,8 +48,8 @@ function decide(fields, chosen = target(), options = {}) {
 
 const at = ({ lat, lon, radius_km, place, name }) => ({ action: "confirm", lat, lon, radius_km, place: place ?? name ?? "" });
 
-async function moveTo(chosen, title) {
-  const spot = await pickPlace(title);
+async function moveTo(chosen, title, likely) {
+  const spot = await pickPlace(title, likely);
   if (spot) await inTurn(() => send(chosen, { ...at(spot), save_as: spot.save_as ?? "" }));
 }
 
@@ -67,6 +70,10 @@ export const decisions = {
     const search = searchWith({ within: Number.isFinite(limit) ? limit : "" });
     return decide({ action: "accept" }, { fields: { scope: "matching" }, search });
   },
+  acceptAlike() {
+    const { search } = document.querySelector("[data-command=acceptAlike]")?.dataset ?? {};
+    return search ? decide({ action: "accept" }, { ...target(), fields: { scope: "matching" }, search }) : decisions.accept();
+  },
   choose: (candidate) => candidate && decide(at(candidate)),
   noPlace: () => decide({ action: "no_place" }),
   reopen: () => decide({ action: "reopen" }, target(), { advance: false }),
@@ -83,7 +90,9 @@ export const decisions = {
   acceptGroup: (button) => decide({ action: "accept" }, { ...group(button), fields: { scope: "stays" } }),
   moveGroup(button) {
     const chosen = group(button, { whose: "mine", status: "estimate,unsure,accepted,waiting" });
-    return moveTo({ ...chosen, fields: { scope: "matching" } }, `Move “${chosen.name}” to`);
+    const [lat, lon, radius_km] = button.dataset.spot.split(",").map(Number);
+    const likely = { lat, lon, radius_km, place: button.dataset.place };
+    return moveTo({ ...chosen, fields: { scope: "matching" } }, `Move all of “${chosen.name}” to`, likely);
   },
   undo: () => inTurn(async () => {
     if (!view.state.undo) return say("There is nothing to undo.");

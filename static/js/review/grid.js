@@ -169,4 +169,4 @@ for (const type of ["pointerover", "focusin"]) {
 }
 list.addEventListener("pointerleave", () => selection.point(null));
 // A preview that Flickr no longer has gives way to the card's words.
-document.addEventListener("error", ({ target }) => target.matches?.(".picture img, .hero") && target.remove(), true);
+document.addEventListener("error", ({ target }) => target.matches?.(".picture img, .previews img, .hero") && target.remove(), true);

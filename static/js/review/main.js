@@ -30,6 +30,7 @@ const KEYS = {
   arrowright: commands.next,
   arrowleft: commands.previous,
   a: commands.accept,
+  d: commands.acceptAlike,
   m: commands.move,
   n: commands.noPlace,
   r: commands.reopen,

@@ -27,7 +27,10 @@ export function openPhoto(id) {
 
 function showValue(field, value) {
   // An address can hold a value that the list lacks: a rare album, or several statuses.
-  if (field.options && ![...field.options].some((option) => option.value === value)) field.add(new Option(value, value));
+  if (field.options && ![...field.options].some((option) => option.value === value)) {
+    const statuses = value.split(",").map((part) => field.querySelector(`[data-label][value="${CSS.escape(part)}"]`)?.dataset.label);
+    field.add(new Option(statuses.every(Boolean) ? statuses.join(" or ") : value, value));
+  }
   if (field !== document.activeElement || field.options) field.value = value;
   field.classList.toggle("set", Boolean(value));
   if (value) field.hidden = false;

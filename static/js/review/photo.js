@@ -24,7 +24,7 @@ function draw(photo, other = null) {
   layers.clearLayers();
   const { place } = photo;
   const shown = other ?? photo;
-  drawn = shown.estimate && drawEstimate(map, shown, other ? "alternative" : "estimate").addTo(layers);
+  drawn = shown.estimate && drawEstimate(map, shown, other ? "alternative" : place.status === "estimate" ? "under-pin" : "estimate").addTo(layers);
   if (!other) drawn?.cells.forEach((cell, rank) => cell.on("mouseover", () => light(String(rank))).on("mouseout", () => light()));
   const bounds = L.latLngBounds([]).extend(drawn?.bounds ?? []);
   const near = ({ lat, lon }) => L.latLng(lat, nearest(lon, (shown.truth ?? shown.estimate ?? place).lon));

@@ -19,6 +19,7 @@ export const pinIcon = (kind) => L.divIcon({ className: `pin ${kind}`, html: "<s
 
 const pin = L.marker([0, 0], { icon: pinIcon("confirmed"), draggable: true, autoPan: true, keyboard: false, zIndexOffset: 1000 });
 const circle = L.circle([0, 0], { radius: 1, className: "chosen-area", interactive: false });
+let offered = [];
 let chosen = null;
 let settle = null;
 let suggesting = Promise.resolve();
@@ -30,9 +31,10 @@ export function exactnessAt(onMap, lat) {
   return steps.find((km) => 2 * km >= AIM_PIXELS * kmPerPixel(onMap, lat)) ?? steps.at(-1);
 }
 
-/** Resolves to {lat, lon, radius_km, place, save_as}, or to null if the user gives up. */
-export function pickPlace(title) {
+/** Resolves to {lat, lon, radius_km, place, save_as}, or to null if the user gives up. `likely` is offered first. */
+export function pickPlace(title, likely) {
   close(null);
+  offered = likely ? [{ ...likely, kind: "found" }] : [];
   const opener = document.activeElement;
   form.reset();
   document.getElementById("picker-title").textContent = title;
@@ -93,7 +95,7 @@ async function suggest() {
   const text = search.value;
   const { places } = await get(`/places/?${new URLSearchParams({ q: text })}`);
   if (text !== search.value || !settle || (chosen && document.activeElement !== search)) return;
-  results.replaceChildren(...places.map(resultRow));
+  results.replaceChildren(...[...(text ? [] : offered), ...places].map(resultRow));
   hint.textContent = text.trim() && !places.length ? "No place has that name. Try a town nearby, or click the map." : "Or click the map.";
 }
 

@@ -12,7 +12,8 @@ function draw(lit) {
   layers.clearLayers();
   view.state.routes?.forEach(({ stays }, index) => {
     const isLit = String(index) === lit;
-    const points = stays.map(([lat, lon]) => [lat, nearest(lon, stays[0][1])]);
+    const middle = nearest(boundsAround(stays).getCenter().lng, map.getCenter().lng);
+    const points = stays.map(([lat, lon]) => [lat, nearest(lon, middle)]);
     L.polyline(points, { className: isLit ? "route lit" : "route", interactive: false }).addTo(layers);
     points.forEach((point, number) => {
       const numbered = L.divIcon({ className: "rank", html: textElement(number + 1), iconSize: [20, 20], iconAnchor: [28, 10] });
@@ -29,8 +30,8 @@ function draw(lit) {
 export function showTrip(element) {
   if (map.picking) return;
   element.scrollIntoView({ block: "nearest" });
-  draw(tripOf(element));
   fit(boundsAround(view.state.routes[tripOf(element)].stays), { maxZoom: 9 });
+  draw(tripOf(element));
 }
 
 let unfolded = new Set();
@@ -38,13 +39,12 @@ const daysOf = (details) => details.closest(".trip").querySelector(".trip-head")
 
 onShow(({ state: { routes }, changedKeys, replaced, arrived }) => {
   if (!arrived && !replaced.includes("detail")) return;
-  draw();
-  if (!routes?.length) return;
-  if (arrived || changedKeys.length) {
+  if (routes?.length && (arrived || changedKeys.length)) {
     unfolded = new Set();
     detail.scrollTop = 0;
     fit(boundsAround(routes.flatMap((route) => route.stays)), { maxZoom: 9 });
   }
+  draw();
   for (const details of detail.querySelectorAll(".trip details")) details.open ||= unfolded.has(daysOf(details));
 });
 
