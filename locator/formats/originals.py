@@ -1,6 +1,7 @@
 """The time, camera and position of each photo and video in a folder of originals."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -46,6 +47,8 @@ RAW = frozenset(
     ]
 )
 VIDEO = frozenset([".mp4", ".mov", ".m4v", ".avi", ".mts", ".3gp", ".mpg"])
+_WORTH_PROCESSES = 5000  # files
+_MOST_PROCESSES = 8
 _EXIFTOOL_TAGS = ("DateTimeOriginal", "Make", "Model", "GPSLatitude", "GPSLongitude", "GPSProcessingMethod")
 
 
@@ -59,19 +62,32 @@ class Original(NamedTuple):
 
 def read_originals(folder: Path, progress: Callable[[int, int], None]) -> list[Original]:
     """What Pillow cannot open, such as newer raw files and videos, is read by exiftool if that is installed."""
-    paths = sorted(_media_in(folder))
+    paths = sorted(_media_in(folder), key=str)
     found = {}
-    for done, path in enumerate(paths):
+    for done, original in enumerate(_read_headers(paths)):
         progress(done, len(paths))
-        try:
-            with path.open("rb") as stream:
-                photo = read_image(stream, path.name)
-            found[path] = Original(path, photo.taken, photo.camera, photo.lat is not None)
-        except (BadRecord, OSError):
-            found[path] = Original(path, readable=False)
+        found[original.path] = original
     unread = [path for path, original in found.items() if not original.readable]
     found.update((original.path, original) for original in _read_with_exiftool(unread))
     return list(found.values())
+
+
+def _read_headers(paths: list[Path]) -> Iterator[Original]:
+    if len(paths) < _WORTH_PROCESSES:
+        yield from map(_read_header, paths)
+        return
+    # Polars does not survive a fork.
+    with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, _MOST_PROCESSES)) as pool:
+        yield from pool.imap(_read_header, paths, chunksize=200)
+
+
+def _read_header(path: Path) -> Original:
+    try:
+        with path.open("rb") as stream:
+            photo = read_image(stream, path.name)
+    except (BadRecord, OSError):
+        return Original(path, readable=False)
+    return Original(path, photo.taken, photo.camera, photo.lat is not None)
 
 
 def _media_in(folder: Path) -> Iterator[Path]:

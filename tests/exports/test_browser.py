@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from locator.models.library import Photo
@@ -71,6 +72,14 @@ def test_the_pages_command_is_copied_and_carries_the_filter(add_photo, awkward_t
     words = shlex.split(page.evaluate("navigator.clipboard.readText()"))
     listed = export("xmp", "unused", *words[2 : words.index("--originals")], "--dry-run").out
     assert [row["file"] for row in csv.DictReader(listed.splitlines())] == ["in.jpg"]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_page_fits_a_phone_and_is_accessible(mixed_library, open_page, user, scheme):
+    page = open_page(user, viewport={"width": 360, "height": 700}, color_scheme=scheme)
+    page.goto("/export/?limit=25&from=&status=estimate,accepted")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert [each["id"] for each in Axe().run(page).response["violations"]] == []
 
 
 def test_an_empty_account_is_told_what_to_do(page):

@@ -1,10 +1,13 @@
 import csv
+import dataclasses
 import json
 
 import pytest
 from django.core.management import CommandError
 
 from locator.services.exporting.formats import FORMATS
+from locator.services.exporting.selection import FILTER_KEYS
+from locator.services.filters import Filter
 
 
 @pytest.mark.parametrize("format_key", ["csv", "estimates", "geojson", "kml", "gpx", "exiftool"])
@@ -51,6 +54,11 @@ def test_bad_input_is_named_and_costs_no_file(mixed_library, export, tmp_path, a
     with pytest.raises(CommandError, match=message):
         export(arguments[0], tmp_path / "out", *arguments[1:])
     assert (tmp_path / "out").read_text() == "earlier"
+
+
+def test_exports_know_every_filter_of_the_workspace():
+    """One that they did not know would be dropped, and the export would hold too much."""
+    assert len(FILTER_KEYS) == len(dataclasses.fields(Filter))
 
 
 def test_a_dry_run_writes_no_file(mixed_library, export, tmp_path):

@@ -63,7 +63,9 @@ def test_a_name_alone_must_be_unique_on_both_sides(add_photo, add_original, matc
 
 def test_a_stopped_clock_matches_nothing(add_photo, add_original, matched):
     add_photo("accepted", taken="2002-12-08 12:00:00", camera="Nexus")
-    add_original("a.jpg", "2002-12-08 12:00:00", "Nexus")
+    add_photo("accepted", title="IMG_1", taken="2002-12-08 12:00:00", camera="Nexus")
+    for name in ("a.jpg", "first card/IMG_1.jpg", "second card/IMG_1.jpg"):
+        add_original(name, "2002-12-08 12:00:00", "Nexus")
     assert matched() == {}
 
 
@@ -80,6 +82,15 @@ def test_an_unreadable_raw_file_goes_with_its_jpeg(add_photo, add_original, matc
     for folder, taken in (("2012", NOON), ("2013", NEXT_YEAR)):
         add_original(f"{folder}/IMG_1.jpg", taken).with_suffix(".CR3").write_bytes(b"")
     assert sorted(matched()) == ["2012/IMG_1.CR3", "2012/IMG_1.jpg"]
+
+
+def test_a_large_folder_is_read_by_several_processes_alike(add_photo, add_original, matched, monkeypatch):
+    monkeypatch.setattr("locator.formats.originals._WORTH_PROCESSES", 1)
+    monkeypatch.setattr("locator.formats.originals._MOST_PROCESSES", 2)
+    add_photo("accepted", taken=NOON)
+    add_original("a.jpg", NOON)
+    add_original("b.jpg", EVENING)
+    assert matched() == {"a.jpg": ("1", "time")}
 
 
 def test_previews_in_hidden_folders_are_not_originals(add_photo, add_original, matched):

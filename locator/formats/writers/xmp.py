@@ -1,6 +1,7 @@
 """XMP sidecars: new ones, and existing ones with a place added and all else kept."""
 
 import re
+from functools import lru_cache
 from xml.sax.saxutils import escape
 
 from lxml import etree
@@ -36,6 +37,7 @@ class HasOwnPlace(Exception):
     """The sidecar holds a position, or the name of a place, that GeoPlace did not write."""
 
 
+@lru_cache(1024)  # photos taken together mostly share a place
 def new_sidecar(tag: Geotag) -> bytes:
     return (
         '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'

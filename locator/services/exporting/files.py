@@ -84,7 +84,11 @@ def list_for_exiftool(steps: list[Step], originals: Path | None) -> tuple[list[S
     sidecars = _Sidecars()
 
     def outcome(step: Step) -> Outcome:
-        return (originals and _objection(sidecars.of(originals, step.path, "xmp"))) or Outcome.LISTED
+        beside = sidecars.of(originals, step.path, "xmp") if originals else []
+        try:
+            return Outcome.HAS_PLACE if any(_holds_position(path.read_bytes()) for path in beside) else Outcome.LISTED
+        except (*MALFORMED, OSError):
+            return Outcome.DAMAGED
 
     steps = [step._replace(outcome=step.outcome or outcome(step)) for step in steps]
     table = io.BytesIO()
@@ -105,18 +109,19 @@ def write_sidecars(
         if wanted[name] > 1:
             return Outcome.AMBIGUOUS
         existing = [path for folder in folders for path in sidecars.of(folder, step.path, format_key)]
-        if objection := _objection(existing):
-            return objection
-        target = sidecars.find(out, name) or out / name
-        # A program that finds the new sidecar stops reading the old one, so the new one starts as its copy.
-        before = existing[0].read_bytes() if existing else b""
+        target, content = sidecars.find(out, name) or out / name, new_sidecar(step.tag)
         try:
-            content = add_to_sidecar(before, step.tag) if before.strip() else new_sidecar(step.tag)
+            contents = [path.read_bytes() for path in existing]
+            # A program that finds the new sidecar stops reading the old one, so the new one starts as its copy.
+            if others := [each for each in contents if each != content and each.strip()]:
+                if any(map(_holds_position, others)):
+                    return Outcome.HAS_PLACE
+                content = add_to_sidecar(others[0], step.tag) if others[0] == contents[0] else content
         except HasOwnPlace:
             return Outcome.HAS_PLACE
-        except MALFORMED:
+        except (*MALFORMED, OSError):
             return Outcome.DAMAGED
-        if content == before and target == existing[0]:
+        if existing and (target, content) == (existing[0], contents[0]):
             return Outcome.UNCHANGED
         if not dry_run:
             save(target, content)
@@ -128,9 +133,11 @@ def write_sidecars(
 def save(path: Path, content: bytes) -> None:
     """A file that is there already is replaced in one step, so that a full disk cannot cost what it held."""
     if not path.is_file():
-        if not path.parent.is_dir():
+        try:
+            path.write_bytes(content)
+        except FileNotFoundError:
             path.parent.mkdir(parents=True)
-        path.write_bytes(content)
+            path.write_bytes(content)
         return
     path = path.resolve()
     draft = path.with_name(f".geoplace-{uuid.uuid4().hex}")
@@ -145,12 +152,9 @@ def save(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _objection(sidecars: list[Path]) -> Outcome | None:
-    try:
-        contents = filter(bytes.strip, map(Path.read_bytes, sidecars))
-        return Outcome.HAS_PLACE if any(read_xmp(content).lat is not None for content in contents) else None
-    except (*MALFORMED, OSError):
-        return Outcome.DAMAGED
+def _holds_position(sidecar: bytes) -> bool:
+    """One that GeoPlace did not write."""
+    return bool(sidecar.strip()) and read_xmp(sidecar).lat is not None
 
 
 class _Sidecars:

@@ -9,24 +9,19 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
-from django.contrib.auth.models import User
 from django.contrib.staticfiles import finders
 
 from locator.formats.writers.places import SOURCE_LABELS, name, when
 from locator.formats.writers.saved_map import Assets, write_map
-from locator.models.estimates import Status
-from locator.models.library import Photo
 from locator.placing.gazetteer import builtin_gazetteer
-from locator.services import explaining
 from locator.services.exporting.selection import Selection, is_pinned
-from locator.templatetags.ui import distance, percent
+from locator.services.towns import town_labels
 
 # A saved map has the whole world in outline. Around its busiest squares it also has roads, rivers and small towns.
 SQUARE_DEGREES = 1
 MOST_SQUARES = 150
 TOWNS_IN_THE_WORLD = 800
 TOWNS_IN_A_SQUARE = 40
-MAJOR_POPULATION = 500_000
 _LOCAL_LAYERS = ("urban", "lakes", "rivers", "roads")
 _STEPS_PER_DEGREE = 1000  # of the base map's boxes
 _IMPORT = re.compile(r'\bfrom "(\.[^"]+)"')
@@ -51,18 +46,11 @@ def write_library_map(selection: Selection, out: IO[bytes]) -> None:
     write_map("My photos", data, _assets("library-map.js", "vendor/supercluster/supercluster.min.js"), out)
 
 
-def write_photo_map(user: User, photo: Photo, out: IO[bytes]) -> None:
-    view = explaining.photo_view(user, photo)
-    place, estimate, truth = view["place"], view["estimate"], view["truth"]
-    data = {
-        "place": place | {"label": Status(place["status"]).label},
-        "estimate": estimate and estimate | {"radius_label": distance(estimate["radius_km"])},
-        "regions": [region | {"share": percent(region["probability"])} for region in view["regions"]],
-        "truth": truth and truth | {"error_label": distance(truth["error_km"])},
-    }
-    spots = [(spot["lat"], spot["lon"]) for spot in (place, *view["regions"]) if spot.get("lat") is not None]
-    data |= _base_map(pl.DataFrame(spots, {"lat": pl.Float64, "lon": pl.Float64}, orient="row"))
-    write_map(str(photo), data, _assets("photo-map.js", "vendor/leaflet.heat/leaflet-heat.js"), out)
+def write_photo_map(title: str, view: dict[str, Any], out: IO[bytes]) -> None:
+    """`view` holds the place, estimate, regions and truth of `explaining.photo_view`, with their labels."""
+    spots = [(spot["lat"], spot["lon"]) for spot in (view["place"], *view["regions"]) if spot.get("lat") is not None]
+    data = view | _base_map(pl.DataFrame(spots, {"lat": pl.Float64, "lon": pl.Float64}, orient="row"))
+    write_map(title, data, _assets("photo-map.js", "vendor/leaflet.heat/leaflet-heat.js"), out)
 
 
 def _base_map(spots: pl.DataFrame) -> dict[str, Any]:
@@ -74,10 +62,7 @@ def _base_map(spots: pl.DataFrame) -> dict[str, Any]:
     towns = set(gazetteer.towns_in_view(-90, -180, 90, 180, TOWNS_IN_THE_WORLD))
     for square in squares:
         towns.update(gazetteer.towns_in_view(*square, TOWNS_IN_A_SQUARE))
-    labels = [
-        {"name": town.name, "lat": town.lat, "lon": town.lon, "major": town.population >= MAJOR_POPULATION}
-        for town in sorted(towns, key=lambda town: (-town.population, town.name))
-    ]
+    labels = town_labels(sorted(towns, key=lambda town: (-town.population, town.name)))
     detail = {
         layer: _near(shapes, squares) if layer in _LOCAL_LAYERS else shapes
         for layer, shapes in json.loads(_static("data/world-detail.json")).items()
@@ -85,7 +70,7 @@ def _base_map(spots: pl.DataFrame) -> dict[str, Any]:
     return {"world": json.loads(_static("data/world.json")), "detail": detail, "towns": labels}
 
 
-def _near(shapes: list[list[Any]], squares: list[tuple[float, ...]]) -> list[list[Any]]:
+def _near(shapes: list[list[Any]], squares: list[tuple[float, float, float, float]]) -> list[list[Any]]:
     west, south, east, north = np.array([shape[:4] for shape in shapes]).T / _STEPS_PER_DEGREE
     near = np.zeros(len(shapes), bool)
     margin = 2 * SQUARE_DEGREES

@@ -62,7 +62,7 @@ class _Matcher:
 
     def match(self, original: Original) -> Match | None:
         named = [photo for photo in self.by_name.get(_name(original.path.name), ()) if _may_be(photo, original)]
-        exact = [photo.pk for photo in named if photo.taken and photo.taken == original.taken]
+        exact = [photo.pk for photo in named if photo.taken == original.taken and _is_running(photo.taken)]
         if pk := self._by_id(original.path.stem):
             return Match([pk], "Flickr id")
         if exact:
@@ -77,8 +77,7 @@ class _Matcher:
 
     def _by_time(self, original: Original) -> Match | None:
         taken = original.taken
-        # A time on the hour is typed in, or is what a camera without a clock always writes.
-        if not taken or not (taken.minute or taken.second) or len(self.frames[taken]) > MOST_FRAMES_A_SECOND:
+        if not taken or not _is_running(taken) or len(self.frames[taken]) > MOST_FRAMES_A_SECOND:
             return None
         photos = [photo for photo in self.by_time.get(taken, ()) if _may_be(photo, original)]
         if same_camera := [photo.pk for photo in photos if photo.camera and original.camera]:
@@ -91,12 +90,18 @@ class _Matcher:
         """Cameras reuse names, so this one must fit one photo, and that photo no other file of the name."""
         if len(named) != 1:
             return None
-        rivals = [
-            (folder, taken)
+        # Files of one name and one real time are copies.
+        shots = {
+            taken if _is_running(taken) else folder
             for folder, taken in self.namesakes[_name(original.path.name)]
-            if _may_be(named[0], Original(folder, taken)) and (taken is None or taken != original.taken)
-        ]
-        return Match([named[0].pk], "name") if rivals in ([], [(original.path.parent, original.taken)]) else None
+            if _may_be(named[0], Original(folder, taken))
+        }
+        return Match([named[0].pk], "name") if len(shots) == 1 else None
+
+
+def _is_running(clock: datetime | None) -> bool:
+    """A time on the hour is typed in, or is what a camera without a clock always writes."""
+    return bool(clock and (clock.minute or clock.second))
 
 
 def _may_be(photo: _Photo, original: Original) -> bool:

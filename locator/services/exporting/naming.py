@@ -1,6 +1,6 @@
 """What a photo's file is probably called, for exports that cannot look at the originals."""
 
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 import polars as pl
 
@@ -29,7 +29,7 @@ def likely_paths(library: pl.DataFrame, *, by_stem: bool = False) -> dict[int, s
 
 
 def sidecar_path(photo_path: str, format_key: str) -> str:
-    return str(PurePosixPath(photo_path).with_suffix(".xmp")) if format_key == "xmp-lightroom" else f"{photo_path}.xmp"
+    return (splitext(photo_path)[0] if format_key == "xmp-lightroom" else photo_path) + ".xmp"
 
 
 def _flickr_name() -> pl.Expr:

@@ -7,10 +7,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from locator.errors import InputError
+from locator.models.estimates import Status
 from locator.models.library import Photo
+from locator.services import explaining
 from locator.services.exporting.downloads import write_download
 from locator.services.exporting.formats import FORMATS
 from locator.services.exporting.selection import Selection, parse_limit
+from locator.templatetags.ui import distance, percent
 from locator.views.review.answers import SignedIn
 
 _BY_FILE_NAME = {each.file_name: each for each in FORMATS.values()}
@@ -37,8 +40,18 @@ def photo_map(request: SignedIn, pk: int) -> HttpResponse:
     # folium takes half a second to import.
     from locator.services.exporting.maps import write_photo_map
 
+    photo = get_object_or_404(Photo.objects.of(request.user), pk=pk)
+    view = explaining.photo_view(request.user, photo)
+    place, estimate, truth = view["place"], view["estimate"], view["truth"]
+    # The evidence stays out: it quotes posts, and the file may be passed on.
+    shown = {
+        "place": place | {"label": Status(place["status"]).label},
+        "estimate": estimate and estimate | {"radius_label": distance(estimate["radius_km"])},
+        "regions": [region | {"share": percent(region["probability"])} for region in view["regions"]],
+        "truth": truth and truth | {"error_label": distance(truth["error_km"])},
+    }
     content = io.BytesIO()
-    write_photo_map(request.user, get_object_or_404(Photo.objects.of(request.user), pk=pk), content)
+    write_photo_map(str(photo), shown, content)
     return _attachment(content, f"photo-{pk}.html", FORMATS["html"].content_type)
 
 

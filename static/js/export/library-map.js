@@ -30,9 +30,9 @@ function listOf(rows, { photos, labels }) {
   function extend() {
     for (const row of rows.splice(0, LISTED_AT_ONCE)) {
       const radius = photos.radius_km[row] ? `, within about ${number.format(photos.radius_km[row])} km` : "";
-      const where = [photos.place[row], photos.taken[row]].filter(Boolean).join(" · ");
+      const details = [photos.place[row], photos.taken[row]].filter(Boolean).map((text) => element("span", "", text));
       const certainty = element("small", "", mark(photos.source[row]), ` ${labels[photos.source[row]]}${radius}`);
-      list.append(element("li", "", element("strong", "", photos.name[row]), element("span", "", where), certainty));
+      list.append(element("li", "", element("strong", "", photos.name[row]), ...details, certainty));
     }
     more.hidden = !rows.length;
   }
