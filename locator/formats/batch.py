@@ -16,7 +16,7 @@ class Skipped(NamedTuple):
     file: str
     record: str  # "line 7", "tweet 12"; empty for the whole file
     reason: str
-    count: int = 1
+    records: int = 1
 
     def __str__(self) -> str:
         return f"{', '.join(filter(None, (self.file, self.record)))}: {self.reason}"

@@ -5,6 +5,7 @@ The frames here have a `line` and a `fault` column: the first reason, if any, wh
 
 import re
 from datetime import datetime, timedelta
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
@@ -184,7 +185,7 @@ def _parse(spelled: str, day_first: bool) -> tuple[datetime, str]:
 
 
 # Spellings that dateutil would misread.
-_RESPELLINGS = [
+_RESPELLINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(r"^(\d{4})[:年]\s*(\d\d?)[:月]\s*(\d\d?)日?"), r"\1-\2-\3 "),
     (re.compile(r"(?<=\d )(\d\d?)[.h](\d\d)(?:\.(\d\d))?$"), lambda time: f"{time[1]}:{time[2]}:{time[3] or '00'}"),
     (re.compile(r"(?:GMT|UTC)(?=[-+]\d)"), ""),

@@ -184,7 +184,7 @@ def _from_xmp(image: Image.Image) -> Photo:
     return read_xmp((packet.encode() if isinstance(packet, str) else packet).rstrip(b"\0")) if packet else Photo("")
 
 
-def _from_iptc(image: Image.Image) -> Photo:
+def _from_iptc(image: Any) -> Photo:
     fields: Any = IptcImagePlugin.getiptcinfo(image) or {}
 
     def values(*numbers: int) -> list[str]:

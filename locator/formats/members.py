@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,9 +22,11 @@ from isal import igzip, isal_zlib
 from locator.errors import InputError
 from locator.formats import limits
 from locator.formats.values import text
-from locator.formats.wanted import is_private, wanted
+from locator.formats.wanted import is_image, is_private, wanted
 
 _HEAD_BYTES = 1 << 16
+_WORK_PER_PART = 30_000
+_MOST_PARTS = 32
 _PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b\x08": igzip.open, b"BZh": bz2.open}
 
 
@@ -88,18 +91,45 @@ def naming(label: str) -> Iterator[None]:
         raise InputError(f"{label}: {(error.strerror or 'cannot be opened').lower()}") from None
 
 
-def members(path: Path, name: str | None = None) -> Iterator[Member]:
-    """Each member can be opened only until the next one is asked for."""
+def members(path: Path, name: str | None = None, part: int | None = None) -> Iterator[Member]:
+    """Each member can be opened only until the next one is asked for. `part` picks one of a zip's `count_parts`."""
     label = text(name or str(path))
     with naming(label):
         if path.is_dir():
             yield from _folder(path)
         else:
-            yield from _unpack(replace(_file(path, text(name or path.name), label), chosen=True), 0)
+            yield from _unpack(replace(_file(path, text(name or path.name), label), chosen=True), 0, part)
+
+
+def count_parts(path: Path) -> int:
+    """In how many parts of some seconds each a file can be read, side by side."""
+    try:
+        with _zip_errors(), zipfile.ZipFile(path) as archive:
+            return _parts_for(sum(map(_work, archive.infolist())))
+    except zipfile.BadZipFile:
+        return 1  # reading it will tell what it is
+
+
+def _parts_for(work: int) -> int:
+    return min(_MOST_PARTS, 1 + work // _WORK_PER_PART)
+
+
+def _work(entry: zipfile.ZipInfo) -> int:
+    """In units of one small JSON record. What counts for nothing, such as Twitter's scripts, stays in part 0."""
+    if is_image(entry.filename) and not is_private(entry.filename):
+        return 30 + entry.file_size // 20_000
+    return entry.filename.endswith(".json")
+
+
+def _in_part(entries: list[zipfile.ZipInfo], part: int) -> set[zipfile.ZipInfo]:
+    work = list(accumulate(map(_work, entries)))
+    count = _parts_for(work[-1])
+    numbers = (done * count // (work[-1] + 1) if _work(entry) else 0 for entry, done in zip(entries, work, strict=True))
+    return {entry for entry, number in zip(entries, numbers, strict=True) if number == part}
 
 
 def _file(path: Path, inner: str, label: str) -> Member:
-    return Member(inner, label, path.stat().st_size, partial(path.open, "rb"))
+    return Member(inner, label, path.stat().st_size, lambda: path.open("rb"))
 
 
 def folder_files(folder: Path) -> list[tuple[Path, str]]:
@@ -116,11 +146,11 @@ def _folder(folder: Path) -> Iterator[Member]:
         yield from _unpack(replace(_file(path, inner, text(str(path))), share=1 / len(files)), 0)
 
 
-def _unpack(member: Member, depth: int) -> Iterator[Member]:
+def _unpack(member: Member, depth: int, part: int | None = None) -> Iterator[Member]:
     with naming(member.label):
         head = member.head
         if head[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
-            inner = _zip(member, depth)
+            inner = _zip(member, depth, part)
         elif head[:3] in _PACKERS:
             inner = _packed(member)
         elif head[257:262] == b"ustar":
@@ -134,7 +164,7 @@ def _unpack(member: Member, depth: int) -> Iterator[Member]:
             yield from _unpack(each, depth + 1)
 
 
-def _zip(member: Member, depth: int) -> Iterator[Member]:
+def _zip(member: Member, depth: int, part: int | None) -> Iterator[Member]:
     with _seekable(member) if depth else member.open() as stream:
         with _zip_errors():
             archive = zipfile.ZipFile(stream)
@@ -145,6 +175,10 @@ def _zip(member: Member, depth: int) -> Iterator[Member]:
         paths = wanted(entries)
         total = sum(entries[path].file_size for path in paths)
         _check_unpacked(total, member.size)
+        if part is not None:
+            share_of_work = _in_part(archive.infolist(), part)
+            paths = {path for path in paths if entries[path] in share_of_work}
+            total = sum(entries[path].file_size for path in paths)
         for path, entry in entries.items():
             if path in paths:
                 share = member.share * entry.file_size / max(total, 1)
@@ -216,7 +250,7 @@ class _Unpacking(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             count = self._stream.readinto(buffer)
-        except (OSError, isal_zlib.error) as error:  # how these report damage
+        except (OSError, isal_zlib.error) as error:  # type: ignore[misc]
             raise EOFError from error
         _check_unpacked(self._stream.tell(), self._size)
         return count

@@ -26,7 +26,7 @@ _FLICKR_PHOTO = re.compile(r"photo_\d+\.json")
 # Without one of these a whole part of an export would be missing, so damage to it refuses the archive.
 _ESSENTIAL = re.compile(r"(?i)\.(?:js|jsonl|csv|tsv|car|gz|bz2)$|^(?:outbox|albums)\.json$")
 _MUST_BE_KNOWN = re.compile(r"(?:tweets?(?:-part\d+)?|\d{4}_\d\d)\.js|(?:outbox|albums)\.json")
-_NOTHING_KNOWN = "photos, posts or tracks in a format that GeoPlace reads"
+NOTHING_KNOWN = "photos, posts or tracks in a format that GeoPlace reads"
 
 
 class Reading(NamedTuple):
@@ -65,25 +65,29 @@ def read_into(
     files: Sequence[tuple[Path, str | None]],
     progress: Callable[[float], None] | None = None,
     keep_thumbnail: Callable[[bytes], str] | None = None,
+    part: int | None = None,
 ) -> None:
-    """Adds files and folders to `batch`, each with the name to call it by. `keep_thumbnail` stores and names a JPEG."""
+    """Adds files and folders to `batch`, each with the name to call it by. `keep_thumbnail` stores and names a JPEG.
+
+    One `part` of a zip may hold nothing readable; whether the whole does is then for the caller to tell.
+    """
     done, any_known, unknown = 0.0, False, ""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         images = _Images(batch, pool, keep_thumbnail)
         for path, name in files:
             known, images_before, skipped_before = False, images.count, len(batch.skipped)
-            for member in members(path, name):
+            for member in members(path, name, part):
                 with naming(member.label):
                     known |= _read_member(member, batch, images)
                 done += member.share / len(files)
                 if progress:
                     progress(min(done, 1.0))
-            if known or images.count > images_before:
+            if known or images.count > images_before or part is not None:
                 any_known = True
             elif len(batch.skipped) > skipped_before:
                 raise InputError(str(batch.skipped[skipped_before]))
             else:
-                unknown = f"{text(name or str(path))}: it holds no {_NOTHING_KNOWN}"
+                unknown = f"{text(name or str(path))}: it holds no {NOTHING_KNOWN}"
                 # Named by a pattern such as export/*, these are passed over as they are inside their archive.
                 if not (is_private(path.name) or _is_spare_part(path)):
                     raise InputError(unknown)
@@ -110,7 +114,7 @@ def _read_member(member: Member, batch: Batch, images: "_Images") -> bool:
         if _MUST_BE_KNOWN.fullmatch(member.name) or (member.chosen and not member.head.strip()):
             raise BadFile("it is damaged" if member.head.strip() else "it is empty")
         if re.search(r"(?i)\.(?:jpe?g|png|webp|tiff?|heic|csv|tsv|gpx|xmp|car)$", member.name):
-            batch.skip(member.label, "", f"it holds no {_NOTHING_KNOWN}")
+            batch.skip(member.label, "", f"it holds no {NOTHING_KNOWN}")
     except MALFORMED as error:
         if isinstance(error, UnicodeError):
             error = BadRecord("its text is damaged or not Unicode; save it as UTF-8")

@@ -57,6 +57,10 @@ def is_private(path: str) -> bool:
     return _COMPILED["private"].search(path) is not None
 
 
+def is_image(path: str) -> bool:
+    return _COMPILED["image"].search(path) is not None
+
+
 def is_bundled(path: str) -> bool:
     return _COMPILED["bundled"].search(path) is not None
 

@@ -158,7 +158,7 @@ def test_mastodon_tar_keeps_public_posts_only(given):
         archive.addfile(entry, io.BytesIO(outbox))
     reading = given({"archive.tar.gz": packed.getvalue()})
     assert reading.posts.select("id", "text").rows() == [(f"https://m.example/{n}", "On the\nferry") for n in (1, 2)]
-    assert reading.skipped[0].count == 2
+    assert reading.skipped[0].records == 2
 
 
 def test_bluesky_and_the_tweets_that_were_moved_there(given):

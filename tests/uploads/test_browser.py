@@ -128,3 +128,18 @@ def test_each_file_fails_and_is_retried_alone(page, worker, tmp_path):
     page.get_by_role("button", name="Delete the upload").click()
     expect(page.get_by_role("button", name="Try it with a sample")).to_be_visible()
     assert Photo.objects.count() == 0
+
+
+def test_a_dropped_file_is_imported_and_summed_up_without_another_click(page, worker):
+    page.goto("/upload/")
+    page.evaluate(
+        """(table) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([table], "photos.csv"));
+            document.querySelector("h1").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        }""",
+        "id,lat,lon,tags\n1,1.5,2.5,\n2,,,reykjavik\n3,95,0,\n",
+    )
+    expect(page.locator("#summary dd")).to_have_text(["2", "1", "1", "0"])
+    page.get_by_text("What was skipped, and why").click()
+    expect(done(page)).to_contain_text("photos.csv, line 4: its latitude is beyond 90°")

@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 from django.core.management import CommandError, call_command
 
+from locator.formats import members
 from locator.formats.reading import read
 from locator.models.accounts import account_folder
 from locator.models.estimates import Action, Decision, Estimate
@@ -73,8 +74,8 @@ def test_an_exported_place_that_lost_its_mark_is_still_no_geotag(upload):
 @pytest.mark.parametrize("orientation", [1, 6])
 def test_media_gives_upright_thumbnails_in_any_order(user, upload, user_client, other_client, order, orientation):
     albums = {"albums.json": {"albums": [{"title": "Coast", "photos": ["77"]}]}}
-    for members in [flickr_photo(77, rotation=90), albums, {"pier_77_o.jpg": image(orientation=orientation)}][::order]:
-        upload(zipped(members))
+    for contents in [flickr_photo(77, rotation=90), albums, {"pier_77_o.jpg": image(orientation=orientation)}][::order]:
+        upload(zipped(contents))
     photo = Photo.objects.of(user).get()
     assert (photo.source_id, photo.title, photo.album_list) == ("77", "Pier", ["Coast"])
     assert red_side(user_client.get(photo.thumbnail_url).content) == "top"
@@ -124,6 +125,18 @@ def test_a_bad_file_imports_nothing_and_is_kept_until_dismissed(user, upload, fi
     jobs.dismiss(bad.job)
     finish()
     assert (Upload.objects.count(), files_of(user)) == (0, [])
+
+
+def test_a_large_archive_is_read_in_parts_to_the_same_result(user, upload, monkeypatch, tmp_path):
+    monkeypatch.setattr(members, "_WORK_PER_PART", 20)
+    photos = {name: record for number in range(40) for name, record in flickr_photo(number + 1).items()}
+    content = twitter_zip(tweet(1), **photos, **{"photo_99.json": "{", "a_1_o.jpg": image(), "b_40_o.jpg": image()})
+    (path,) = write(tmp_path, {"all.zip": content})
+    assert members.count_parts(path) == 6
+    assert upload(content).summary["skipped"] == 1
+    assert library.photo_frame(user).drop("id").equals(read([path]).photos.drop("id"))
+    assert (Post.objects.count(), Photo.objects.exclude(thumbnail="").count()) == (1, 2)
+    assert "photo_0.json: its JSON" in upload(zipped({f"photo_{number}.json": "{" for number in range(40)})).job.error
 
 
 class Killed(BaseException):

@@ -60,7 +60,7 @@ def run_removal(context: jobs.Context) -> None:
     user = context.owner
     if context.params["in_library"]:
         context.progress(0.1, "Finding what goes…")
-        changes = rows.plan(context, list(Upload.objects.filter(owner=user, state=Upload.State.DONE)), {}, rows.KINDS)
+        changes = rows.plan(context, list(Upload.objects.filter(owner=user, state=Upload.State.DONE)), [], rows.KINDS)
         rows.stage(context, changes, 0.3)
         with context.writing():
             rows.reveal(user, changes)

@@ -4,7 +4,7 @@ New rows are written hidden, in short transactions. One last transaction shows t
 Rows are deleted the other way round. So a job that dies at any point leaves the library as it was, or as it should be.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -16,7 +16,7 @@ from locator.formats.merging import merge_photos, merge_posts
 from locator.formats.writers.marker import SAME_SPOT_DEGREES
 from locator.models.estimates import Decision
 from locator.models.library import Photo, Post, Upload, UploadPart
-from locator.services import catalog, jobs, library
+from locator.services import bulk, catalog, jobs, library
 from locator.services.importing import folders
 
 MODELS: dict[str, Any] = {"photos": Photo, "posts": Post}
@@ -32,12 +32,12 @@ class Changes(NamedTuple):
 
 
 def plan(
-    context: jobs.Context, uploads: Sequence[Upload], more: Mapping[str, bytes], kinds: Sequence[str]
+    context: jobs.Context, uploads: Sequence[Upload], more: Sequence[tuple[str, bytes]], kinds: Sequence[str]
 ) -> list[Changes]:
     """What has to change for the library to be the merge of `uploads` and, newest of all, the parts in `more`."""
     purge_hidden(context)
-    stored = UploadPart.objects.filter(upload__in=uploads, kind__in=[*kinds, "notes"]).order_by("upload")
-    records = folders.records_of([*stored.values_list("kind", "data"), *more.items()])
+    stored = UploadPart.objects.filter(upload__in=uploads, kind__in=[*kinds, "notes"]).order_by("upload", "pk")
+    records = folders.records_of([*stored.values_list("kind", "data"), *more])
     changes = []
     if "photos" in kinds:
         changes.append(_compare(context.owner, "photos", merge_photos(records.photos, records.notes, keys=True)))
@@ -54,12 +54,9 @@ def stage(context: jobs.Context, changes: Sequence[Changes], progress_from: floa
     total, done = sum(each.new.height for each in changes), 0
     for each in changes:
         new = each.new.with_columns(owner_id=context.owner.pk, staged=True)
-        columns = ", ".join(map(connection.ops.quote_name, new.columns))
-        sql = f"INSERT INTO {MODELS[each.kind]._meta.db_table} ({columns}) VALUES ({', '.join(['%s'] * new.width)})"
         for block in new.iter_slices(ROWS_PER_WRITE):
-            values = block.rows()
-            with context.writing(), connection.cursor() as cursor:
-                cursor.executemany(sql, values)
+            with context.writing():
+                bulk.insert(MODELS[each.kind], block)
             done += block.height
             context.progress(progress_from + (0.97 - progress_from) * done / total, f"Saving {each.kind}…")
 

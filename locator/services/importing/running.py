@@ -1,9 +1,11 @@
 """The import job."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from locator.errors import InputError
+from locator.formats.members import count_parts
 from locator.models.library import Upload, UploadPart
 from locator.services import estimating, jobs, storage
 from locator.services.importing import folders, removing, rows
@@ -12,32 +14,44 @@ SERVICES = {"flickr": "Flickr", "twitter": "Twitter", "mastodon": "Mastodon", "b
 READING_SHARE = 0.6  # of the progress bar
 
 
-def run_import(context: jobs.Context) -> None:
-    upload = Upload.objects.filter(owner=context.owner, pk=context.params["upload"]).first()
-    if upload is None:
-        return
-    if upload.state == Upload.State.WAITING:
-        if not folders.is_read(upload):
-            _read(context, upload)
-        _apply(context, upload, folders.found_in(upload))
-    if upload.state == Upload.State.DONE:
-        folders.discard_incoming(upload)
-        rows.purge_hidden(context)
-        folders.discard_abandoned(upload.owner_id)
+def run_import(context: jobs.Context) -> jobs.Split | None:
+    upload = _upload(context)
+    if upload and upload.state == Upload.State.WAITING and not folders.is_read(upload):
+        count = 1 if upload.is_sample else count_parts(folders.incoming(upload) / "file")
+        if count > 1:
+            parts = [context.params | {"part": part} for part in range(count)]
+            return jobs.Split(_read_part, parts, _complete, "Reading…", READING_SHARE)
+        _read(upload, lambda fraction: context.progress(READING_SHARE * fraction, "Reading…"))
+    _complete(context)
+    return None
 
 
-def _read(context: jobs.Context, upload: Upload) -> None:
-    def progress(fraction: float) -> None:
-        context.progress(READING_SHARE * fraction, "Reading…")
+def _upload(context: jobs.Context) -> Upload | None:
+    return Upload.objects.filter(owner=context.owner, pk=context.params["upload"]).first()
 
+
+def _read_part(context: jobs.Context) -> None:
+    if (upload := _upload(context)) and not folders.is_read(upload, context.params["part"]):
+        _read(upload, context.progress, context.params["part"])
+
+
+def _read(upload: Upload, progress: Callable[[float], None], part: int | None = None) -> None:
+    files = [(folders.incoming(upload) / "file", upload.name)]
     if upload.is_sample:
         from locator.services.sample import write_sample
 
-        context.progress(0, "Inventing a traveller…")
-        files = write_sample(Path(tempfile.mkdtemp(dir=folders.incoming(upload))))
-        folders.read_files(upload, [(path, path.name) for path in files], progress)
-    else:
-        folders.read_files(upload, [(folders.incoming(upload) / "file", upload.name)], progress)
+        files = [(path, path.name) for path in write_sample(Path(tempfile.mkdtemp(dir=folders.incoming(upload))))]
+    folders.read_files(upload, files, progress, part)
+
+
+def _complete(context: jobs.Context) -> None:
+    upload = _upload(context)
+    if upload and upload.state == Upload.State.WAITING:
+        _apply(context, upload, folders.found_in(upload))
+    if upload and upload.state == Upload.State.DONE:
+        folders.discard_incoming(upload)
+        rows.purge_hidden(context)
+        folders.discard_abandoned(upload.owner_id)
 
 
 def _apply(context: jobs.Context, upload: Upload, found: folders.Found) -> None:
@@ -53,7 +67,8 @@ def _apply(context: jobs.Context, upload: Upload, found: folders.Found) -> None:
     context.progress(READING_SHARE, "Comparing with your library…")
     # The sample makes way for the first real upload.
     sample = Upload.objects.filter(owner=user, state=Upload.State.DONE, is_sample=True).first()
-    kinds = rows.KINDS if sample or "notes" in found.parts else list(found.parts)
+    held = {kind for kind, _ in found.parts}
+    kinds = rows.KINDS if sample or "notes" in held else list(held)
     changes = rows.plan(context, earlier, found.parts, kinds)
     new_photos, new_posts = (sum(each.new.height for each in changes if each.kind == kind) for kind in rows.KINDS)
     size = new_photos * storage.BYTES_PER_PHOTO + new_posts * storage.BYTES_PER_POST
@@ -66,7 +81,7 @@ def _apply(context: jobs.Context, upload: Upload, found: folders.Found) -> None:
     with context.writing():
         touched = rows.reveal(user, changes)
         upload.save(update_fields=["state", "accounts", "people", "summary"])
-        for kind, data in found.parts.items():
+        for kind, data in found.parts:
             UploadPart.objects.create(upload=upload, kind=kind, data=data)
         if sample:
             removing.remove_upload(sample)

@@ -64,8 +64,8 @@ def _landscape(scene: str, hour: int, chance: Random) -> Image.Image:
         ridge = _ridge(chance, base, jagged=scene == "mountains" and layer < 3)
         pen.polygon([(0, HEIGHT), *ridge, (WIDTH, HEIGHT)], colour)
         if scene == "forest" or (scene in ("hills", "mountains") and layer == 3):
-            for x, y in chance.sample(ridge, 22 if scene == "forest" else 5):
-                _fir(pen, x, y + 14, chance.uniform(30, 55) * (1 + layer * 0.55), colour)
+            for across, down in chance.sample(ridge, 22 if scene == "forest" else 5):
+                _fir(pen, across, down + 14, chance.uniform(30, 55) * (1 + layer * 0.55), colour)
     if scene == "coast":
         _sea(pen, chance, horizon + 70, _mix(top, (16, 84, 122), 0.6), haze)
     elif scene == "town":
