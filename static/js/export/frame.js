@@ -39,6 +39,8 @@ export function addFrame(map, { title, world, detail, towns }) {
 
 /** Fits the bounds into what the panel leaves of the map. */
 export function fit(map, bounds, panel, maxZoom) {
+  // Making room for the panel would shrink a map of the whole world to half its size.
+  if (bounds.getEast() - bounds.getWest() > 180) return void map.fitBounds(bounds, { padding: [24, 24], animate: false });
   const { width, height } = panel.getBoundingClientRect();
   const paddingBottomRight = width > innerWidth / 2 ? [30, height + 50] : [width + 50, 40];
   map.fitBounds(bounds, { paddingTopLeft: [50, 40], paddingBottomRight, maxZoom, animate: false });
