@@ -15,12 +15,14 @@ from locator.errors import InputError
 from locator.placing.fusion.estimator import FusionEstimator
 from locator.placing.model import Model
 from locator.placing.paper import PaperEstimator
+from locator.placing.reach import reach
 from locator.placing.results import ESTIMATE_SCHEMA, rounded
 from locator.placing.settings import Settings
-from locator.placing.timeline import DAY, Timeline, moments
-from locator.records import has_exact_geotag, post_frame
+from locator.placing.timeline import Timeline
+from locator.records import has_exact_geotag
 
-_REACH_DAYS = 3
+
+__all__ = ["estimate", "estimate_in_batches", "locate", "reach"]
 
 
 class Estimator(Protocol):
@@ -105,30 +107,3 @@ def _estimator(timeline: Timeline, model: Model, settings: Settings, prior: np.n
     if prior is not None:
         raise InputError("a prior of one's own applies to the paper's method only")
     return FusionEstimator.prepare(timeline, model, settings)
-
-
-def reach(photos: pl.DataFrame, changed: ArrayLike) -> np.ndarray:
-    """The photos whose estimates can move noticeably when the `changed` ones gain, lose or change a position.
-
-    These are their album mates, the photos within a few days, and those up to the next geotag on either side.
-    """
-    timeline = Timeline(photos, post_frame())
-    index, person, seconds = (timeline.photo(name) for name in ("index", "person", "seconds"))
-    moved = np.asarray(changed, bool)[index]
-    times = moments(person, seconds)
-    edges = np.zeros(len(times) + 1, np.int64)
-    np.add.at(edges, np.searchsorted(times, moments(person, seconds - _REACH_DAYS * DAY)[moved]), 1)
-    np.add.at(edges, np.searchsorted(times, moments(person, seconds + _REACH_DAYS * DAY)[moved], side="right"), -1)
-    marked = timeline.photos.select(
-        "person", "albums", moved=moved, stretch=np.cumsum(timeline.photo("exact") & ~moved)
-    )
-    albums = (
-        marked.with_row_index()
-        .explode("albums", empty_as_null=False)
-        .filter(pl.col("moved").any().over("person", "albums"))
-    )
-    near = (edges.cumsum()[:-1] > 0) | marked.select(
-        pl.col("moved").any().over("person", "stretch")
-    ).to_series().to_numpy()
-    near[albums["index"].to_numpy()] = True
-    return near[np.argsort(index)]
