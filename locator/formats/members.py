@@ -9,7 +9,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -91,12 +91,14 @@ def naming(label: str) -> Iterator[None]:
         raise InputError(f"{label}: {(error.strerror or 'cannot be opened').lower()}") from None
 
 
-def members(path: Path, name: str | None = None, part: int | None = None) -> Iterator[Member]:
+def members(
+    path: Path, name: str | None = None, part: int | None = None, without: Collection[Path] = ()
+) -> Iterator[Member]:
     """Each member can be opened only until the next one is asked for. `part` picks one of a zip's `count_parts`."""
     label = text(name or str(path))
     with naming(label):
         if path.is_dir():
-            yield from _folder(path)
+            yield from _folder(path, without)
         else:
             yield from _unpack(replace(_file(path, text(name or path.name), label), chosen=True), 0, part)
 
@@ -140,8 +142,8 @@ def folder_files(folder: Path) -> list[tuple[Path, str]]:
     return [(path, inner) for path, inner in named if not is_private(inner) and path.is_file()]
 
 
-def _folder(folder: Path) -> Iterator[Member]:
-    files = folder_files(folder)
+def _folder(folder: Path, without: Collection[Path]) -> Iterator[Member]:
+    files = [(path, inner) for path, inner in folder_files(folder) if not without or path.resolve() not in without]
     for path, inner in files:
         yield from _unpack(replace(_file(path, inner, text(str(path))), share=1 / len(files)), 0)
 

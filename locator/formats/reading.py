@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -36,10 +36,15 @@ class Reading(NamedTuple):
     skipped: list[Skipped]
 
 
-def read(paths: Iterable[Path | str], progress: Callable[[float], None] | None = None) -> Reading:
-    """The frames of `locator.records`, with one row for each photo and post. Raises InputError for a bad file."""
+def read(
+    paths: Iterable[Path | str], progress: Callable[[float], None] | None = None, *, without: Collection[Path] = ()
+) -> Reading:
+    """The frames of `locator.records`, with one row for each photo and post. Raises InputError for a bad file.
+
+    Folders are read `without` those files, such as a table of answers that lies among them.
+    """
     batch = Batch()
-    read_into(batch, [(Path(path), None) for path in paths], progress)
+    read_into(batch, [(Path(path), None) for path in paths], progress, without={path.resolve() for path in without})
     found = batch.finish()
     photos, posts = with_one_owner(merge_photos(found.photos, found.notes), merge_posts(found.posts, found.notes))
     landmarks = pl.concat([landmark_frame(), *batch.landmarks])
@@ -66,6 +71,7 @@ def read_into(
     progress: Callable[[float], None] | None = None,
     keep_thumbnail: Callable[[bytes], str] | None = None,
     part: int | None = None,
+    without: Collection[Path] = (),
 ) -> None:
     """Adds files and folders to `batch`, each with the name to call it by. `keep_thumbnail` stores and names a JPEG.
 
@@ -76,7 +82,7 @@ def read_into(
         images = _Images(batch, pool, keep_thumbnail)
         for path, name in files:
             known, images_before, skipped_before = False, images.count, len(batch.skipped)
-            for member in members(path, name, part):
+            for member in members(path, name, part, without):
                 with naming(member.label):
                     known |= _read_member(member, batch, images)
                 done += member.share / len(files)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from locator.formats import limits
+from locator.formats.reading import read
 from locator.formats.wanted import wanted
 from tests.formats.invented import flickr_photo, tweet, twitter_zip, write, zipped
 
@@ -30,6 +31,12 @@ def test_zips_in_a_zip_and_files_in_a_folder(given):
     inner = zipped({"flickr.zip": zipped(flickr_photo(1)), "twitter.zip": twitter_zip(tweet(1))})
     reading = given({"all/both.zip": inner, "all/notes.txt": "buy film", "all/deep/table": "id,title\nx,y\n"})
     assert (reading.photos["id"].to_list(), reading.posts.height, reading.skipped) == (["1", "x"], 1, [])
+
+
+def test_a_folder_can_be_read_without_some_of_its_files(tmp_path):
+    folder = write(tmp_path, {"set/photos.csv": "id,title\n1,a\n", "set/truth.csv": "id,lat,lon\n1,2,3\n"})
+    assert read(folder).photos["lat"].to_list() == [2]
+    assert read(folder, without=[tmp_path / "set/truth.csv"]).photos["lat"].to_list() == [None]
 
 
 def test_member_names_are_never_paths(given, tmp_path):
