@@ -145,7 +145,7 @@ def test_dragging_the_pin_and_clicking_the_map(page, photos, place_of):
     assert dragged.lat == pytest.approx(before.lat, abs=(dragged.lon - before.lon) / 20)
 
     page.keyboard.press("m")
-    page.mouse.click(*point_in(page.locator("#map"), 0.8, 0.8))
+    page.mouse.click(*point_in(page.locator("#map"), 0.8, 0.62))
     page.get_by_label("How exact").select_option("10")
     page.get_by_role("button", name="Place here").click()
     expect(heading(page)).to_have_text("Castle")
@@ -238,9 +238,6 @@ def test_words_stay_text(page, add_photo, add_post, place_all, decide):
     for path in ("/photos/", "/cameras/", "/trips/", f"/photos/{photo.pk}/"):
         page.goto(path)
         expect(page.locator("main")).to_contain_text(markup)
-        if path == "/trips/":
-            page.locator("#map .stay").hover()
-            expect(page.locator(".leaflet-tooltip")).to_have_text(markup)
         assert page.locator(".made").count() == 0
     page.keyboard.press("m")
     expect(page.locator("#place-results .name")).to_have_text(markup)

@@ -41,8 +41,9 @@ function drawClusters({ clusters }, layer) {
     marker.bindTooltip(textElement(summary), { direction: "top", offset: [0, -14] }).on("click", () => {
       if (map.picking) return map.fire("click", { latlng: marker.getLatLng() });
       if (group.total === 1) return openPhoto(group.id);
-      fit(group.bounds, { animate: true, maxZoom: Math.max(CLOSEST_FIT, map.getZoom()) });
-      return chooseArea(group.bounds);
+      // In this order, Back returns to the map as it was.
+      chooseArea(group.bounds);
+      return fit(group.bounds, { animate: true, maxZoom: Math.max(CLOSEST_FIT, map.getZoom()) });
     });
   }
 }
@@ -57,6 +58,11 @@ function outlineArea() {
   areaOutline.setBounds([[south, west], [north, east < west ? east + 360 : east]]).addTo(map);
 }
 
+function rememberPosition() {
+  const { lat, lng } = map.getCenter().wrap();
+  if (inGallery() && view.state.bounds) history.replaceState(null, "", `#map=${map.getZoom()}/${lat.toFixed(4)}/${lng.toFixed(4)}`);
+}
+
 function restorePosition() {
   const position = location.hash.match(/^#map=(\d+)\/(-?[\d.]+)\/(-?[\d.]+)$/)?.slice(1).map(Number);
   if (!position?.every(Number.isFinite)) return false;
@@ -64,19 +70,22 @@ function restorePosition() {
   return true;
 }
 
+let retraced = false;
+addEventListener("popstate", () => (retraced = true));
+
 onShow(({ state, before, changedKeys, arrived }) => {
   outlineArea();
   if (!inGallery()) return clusters.remove();
-  const moved = arrived || changedKeys.some((key) => !KEEPS_THE_VIEW.includes(key)) || !before.bounds;
-  if (moved && !restorePosition() && state.bounds) fit([state.bounds.slice(0, 2), state.bounds.slice(2)]);
+  const otherPhotos = arrived || changedKeys.some((key) => !KEEPS_THE_VIEW.includes(key)) || !before.bounds;
+  const restored = (otherPhotos || retraced) && restorePosition();
+  if (otherPhotos && !restored && state.bounds) fit([state.bounds.slice(0, 2), state.bounds.slice(2)]);
+  if (!location.hash) rememberPosition();
+  retraced = false;
   if (!map.hasLayer(clusters)) clusters.addTo(map);
   else if (changedKeys.length || state.revision !== before.revision) clusters.reload();
 });
 
-map.on("moveend", () => {
-  const { lat, lng } = map.getCenter().wrap();
-  if (inGallery() && view.state.bounds) history.replaceState(null, "", `#map=${map.getZoom()}/${lat.toFixed(4)}/${lng.toFixed(4)}`);
-});
+map.on("moveend", rememberPosition);
 map.on("boxzoomend", ({ boxZoomBounds }) => chooseArea(boxZoomBounds));
 document.getElementById("choose-area").addEventListener("click", () => chooseArea(map.getBounds()));
 

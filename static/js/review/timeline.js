@@ -11,20 +11,21 @@ let dragStart = null;
 
 const element = (className, textContent = "") => Object.assign(document.createElement("div"), { className, textContent });
 const totalOf = (bar) => KINDS.reduce((sum, kind) => sum + bar[kind], 0);
-const format = (day, parts) => new Date(day).toLocaleDateString("en-GB", { ...parts, timeZone: "UTC" });
-const FULL = { day: "numeric", month: "short", year: "numeric" };
+const dateFormat = (parts) => new Intl.DateTimeFormat("en-GB", { ...parts, year: "numeric", timeZone: "UTC" });
+const [YEAR, MONTH, FULL] = [{}, { month: "short" }, { month: "short", day: "numeric" }].map(dateFormat);
+const format = (day, style) => style.format(new Date(day));
 
 /** Labels where the year changes; where that is rare, the month; else the day. */
 function labels() {
   const changes = (length) => bars.flatMap((bar, i) => (i && bar.last.slice(0, length) !== bars[i - 1].last.slice(0, length) ? [i] : []));
-  const scales = [[changes(4), { year: "numeric" }], [changes(7), { month: "short", year: "numeric" }]];
-  const [indexes, parts] = scales.find(([found]) => found.length >= 3) ?? [bars.map((_, i) => i), FULL];
+  const scales = [[changes(4), YEAR], [changes(7), MONTH]];
+  const [indexes, style] = scales.find(([found]) => found.length >= 3) ?? [bars.map((_, i) => i), FULL];
   const every = Math.ceil((indexes.length * LABEL_PIXELS) / chart.clientWidth);
-  return new Map(indexes.filter((_, n) => n % every === 0).map((i) => [i, format(bars[i][parts.day ? "first" : "last"], parts)]));
+  return new Map(indexes.filter((_, n) => n % every === 0).map((i) => [i, format(bars[i][style === FULL ? "first" : "last"], style)]));
 }
 
 function draw() {
-  bars = view.state.timeline;
+  bars = chart.clientWidth ? view.state.timeline : [];
   const tallest = Math.max(...bars.map(totalOf));
   const texts = labels();
   const columns = bars.map((bar, index) => {
