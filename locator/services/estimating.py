@@ -68,9 +68,9 @@ def forget_estimates(user: User) -> None:
     Action.objects.filter(owner=user, decision=None, rules_added=None, rules_removed=None).delete()
 
 
-def current_job(user: User) -> Job | None:
-    """The estimate job to show: the oldest that is under way, else one that stopped and awaits its owner."""
-    shown = Job.objects.filter(owner=user, kind=KIND, parent=None, dismissed=False, state__in=ACTIVE + STOPPED)
+def current_job(user: User, kinds: Sequence[str] = (KIND,)) -> Job | None:
+    """The job to show: the oldest that is under way, else one that stopped and awaits its owner."""
+    shown = Job.objects.filter(owner=user, kind__in=kinds, parent=None, dismissed=False, state__in=ACTIVE + STOPPED)
     return min(shown.order_by("pk").defer("params")[:20], key=lambda job: not job.active, default=None)
 
 

@@ -49,14 +49,16 @@ def test_shifts_add_up_and_are_described(add_photo, add_rule, place_of, user_cli
 def test_a_rule_cuts_the_tie_to_a_neighbour_until_it_is_undone(
     kind, user, in_oslo, add_photo, place_all, add_rule, run_jobs, place_of
 ):
+    for month in range(1, 13):
+        add_photo("At home", f"2018-{month:02}-15 12:00", camera="Phone", lat=-33.87, lon=151.21)
     copy = add_photo("DSC_1", "2019-08-01 14:02", camera="Borrowed")
     place_all()
-    tied = place_of(copy).radius_km
+    assert "Norway" in place_of(copy).place
     add_rule(kind)
-    assert place_of(copy).radius_km > 3 * tied
+    assert "Norway" not in place_of(copy).place
     review.undo(user, review.last_action(user))
     run_jobs()
-    assert place_of(copy).radius_km == pytest.approx(tied)
+    assert "Norway" in place_of(copy).place
 
 
 def test_marking_a_camera_as_someone_elses_re_places_the_photos_that_leaned_on_it(

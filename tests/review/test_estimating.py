@@ -149,3 +149,11 @@ def test_quick_corrections_share_a_job_that_covers_them_all(photos, decide, run_
     assert Job.objects.filter(state="queued").count() == 1
     run_jobs()
     assert all(bases()[photo.pk] > before[photo.pk] for photo in (photos.dog, photos.tram))
+
+
+def test_the_workspace_says_that_an_upload_is_being_read(user, user_client):
+    assert "No photos yet" in user_client.get("/map/").text
+    jobs.enqueue("import", user)
+    page = user_client.get("/map/").text
+    assert "Reading your upload" in page
+    assert "<job-progress" in page

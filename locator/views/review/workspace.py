@@ -20,6 +20,7 @@ from locator.views.review.answers import SignedIn, explains_errors, valid, wants
 from locator.views.review.cards import CARDS_PER_PAGE, render_cards
 from locator.views.review.forms import RangeForm
 
+SHOWN_JOBS = (estimating.KIND, "import", "remove")
 CONFIDENCE_KM = (1, 10, 25, 100, 1000)
 
 
@@ -36,6 +37,7 @@ def gallery(request: SignedIn, layout: str) -> HttpResponse:
     context = {
         "total": photos.height,
         "library_size": snapshot.frame.height,
+        "import_job": snapshot.frame.is_empty() and estimating.current_job(request.user, ["import"]),
         "sorts": SORTS,
         "chosen": chosen,
         **snapshot.remembered(("progress", chosen), lambda: _progress(photos)),
@@ -71,7 +73,7 @@ def respond(
     request: SignedIn, snapshot: catalog.Snapshot, chosen: Filter, layout: str, fragments: Mapping[str, str], **own: Any
 ) -> HttpResponse:
     user, photos = request.user, chosen.apply(snapshot)
-    job, action = estimating.current_job(user), review.last_action(user)
+    job, action = estimating.current_job(user, SHOWN_JOBS), review.last_action(user)
     counts = snapshot.remembered(
         ("counts", chosen), lambda: overview.status_counts(chosen.without("status", "sort").apply(snapshot))
     )
@@ -81,6 +83,7 @@ def respond(
         "layout": layout,
         "revision": snapshot.revision,
         "total": photos.height,
+        "empty": snapshot.frame.is_empty(),
         "counts": counts,
         "bounds": snapshot.remembered(("bounds", chosen), lambda: overview.bounds(photos)),
         "timeline": snapshot.remembered(("timeline", chosen), lambda: overview.timeline(snapshot, chosen)),

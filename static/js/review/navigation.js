@@ -36,7 +36,9 @@ function showValue(field, value) {
   if (value) field.hidden = false;
 }
 
-onShow(({ state, arrived }) => {
+onShow(({ state, before, arrived }) => {
+  // The lists of albums and cameras come with the page.
+  if (before?.empty && !state.empty) location.reload();
   const values = query();
   if (inGallery()) gallery.path = location.pathname;
   document.title = `${state.title} · GeoPlace`;
@@ -72,7 +74,12 @@ form.elements.q.addEventListener("input", ({ target }) => {
 });
 moreFilters.addEventListener("click", () => (moreFilters.ariaExpanded = moreFilters.ariaExpanded !== "true"));
 
+// A list that keeps the focus would swallow the shortcuts. Someone stepping through it by keyboard needs it kept.
+let byPointer = false;
+for (const type of ["pointerdown", "keydown"]) document.addEventListener(type, () => (byPointer = type === "pointerdown"));
+
 document.addEventListener("change", ({ target }) => {
+  if (byPointer && target.matches("#filters select, #sort")) target.blur();
   if (target.id === "sort") filter({ sort: target.value === "newest" ? "" : target.value });
   // A year that is still being typed reads as 0002, then 0020.
   else if (target.form === form && target.name !== "q" && !(target.type === "date" && target.value.startsWith("0"))) {
