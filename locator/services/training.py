@@ -32,7 +32,7 @@ def start(model: TrainedModel, user: User, files: Iterable[File] = ()) -> None:
 def corpus_on_server(text: str) -> Path:
     """The data folder holds people's uploads and thumbnails, so nothing in it may be read as a corpus."""
     path = Path(text)
-    if not path.is_absolute() or not os.access(path, os.R_OK):
+    if not (path.is_absolute() and os.access(path, os.R_OK) and (path.is_file() or path.is_dir())):
         raise InputError(f"{text}: the server has no readable file or folder with this absolute path")
     private = settings.DATA_DIR.resolve()
     for member in _with_contents(path):

@@ -60,8 +60,10 @@ def test_a_truth_table_inside_the_folder_is_not_read_as_geotags(evaluate, files,
     (folder := tmp_path / "set").mkdir()
     for file in (files.photos, files.truth):
         shutil.copy(file, folder)
+    (folder / "README.md").write_text("About this set")
     separate = evaluate(files.photos, "--truth", files.truth)
     assert evaluate(folder, "--truth", folder / "truth.csv") == separate
+    assert evaluate(files.photos, files.truth, "--truth", files.truth) == separate  # as `set/*` gives them
 
 
 @pytest.mark.parametrize(

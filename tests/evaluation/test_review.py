@@ -1,6 +1,7 @@
 import pytest
 
 from locator.models.evaluations import Evaluation, TruthFlag
+from locator.services.evaluating import results
 
 EVALUATIONS = "/admin/locator/evaluation/"
 
@@ -91,3 +92,8 @@ def test_a_bad_query_gets_a_message_and_the_plain_page(staff, address, page):
 
 def test_what_does_not_exist_is_not_found(staff, address):
     assert [staff.get(address + page).status_code for page in ("photos/24/", "report.pdf")] == [404, 404]
+
+
+def test_results_of_another_format_are_refused(staff, address, monkeypatch):
+    monkeypatch.setattr(results, "FORMAT", results.FORMAT + 1)
+    assert "from another version" in staff.get(f"{address}change/", follow=True).text

@@ -31,6 +31,7 @@ class Command(GeoPlaceCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from locator import api
         from locator.evaluation import metrics, runs
+        from locator.formats.reading import read
         from locator.services.evaluating import reporting
 
         chosen = [*(runs.SLIDES if options["preset"] else ()), *map(runs.parse_run, options["run"])]
@@ -42,7 +43,11 @@ class Command(GeoPlaceCommand):
         names = _names(options["predictions"], taken=[run.name for run in chosen])
         predictions = {name: api.read_positions(path) for name, path in names.items()}
         outputs = {kind: options["out"] / f"report.{kind}" for kind in reporting.CONTENT_TYPES}
-        found = api.read(*_without(options["files"], [options["truth"], *options["predictions"], *outputs.values()]))
+        # A folder of test data often holds its truth table too, which must not be read as geotagged photos.
+        others = {path.resolve() for path in (options["truth"], *options["predictions"], *outputs.values()) if path}
+        found = read([path for path in options["files"] if path.resolve() not in others], without=others)
+        if found.photos.is_empty():  # the truth table may be the photo table itself
+            found = read(options["files"])
         for skipped in found.skipped:
             self.note(f"Skipped {skipped}")
         if found.photos.is_empty():
@@ -77,15 +82,3 @@ def _names(predictions: list[Path], taken: list[str]) -> dict[str, Path]:
     short = [path.name.partition(".")[0] for path in predictions]
     pairs = zip(short, predictions, strict=True)
     return {name if [*short, *taken].count(name) == 1 else str(path): path for name, path in pairs}
-
-
-def _without(given: list[Path], others: list[Path | None]) -> list[Path]:
-    """A folder of test data often holds its truth table too, which must not be read as geotagged photos."""
-    from locator.formats.members import folder_files
-
-    kept_out = {path.resolve() for path in others if path and path.exists()}
-    files = []
-    for path in given:
-        holds_one = any(other.parent.is_relative_to(path.resolve()) for other in kept_out)
-        files += [file for file, _ in folder_files(path)] if holds_one else [path]
-    return [file for file in files if file.resolve() not in kept_out] or given

@@ -16,6 +16,8 @@ from locator.evaluation.runs import Run
 from locator.models.evaluations import Evaluation
 from locator.services.kept_files import scratch_in
 
+FORMAT = 1
+
 
 class Results:
     def __init__(self, evaluation: Evaluation) -> None:
@@ -26,7 +28,11 @@ class Results:
 
     @cached_property
     def layout(self) -> dict[str, Any]:
-        return json.loads((self.trial_folder / "layout.json").read_text())
+        file = self.trial_folder / "layout.json"
+        layout = json.loads(file.read_text()) if file.exists() else {}
+        if layout.get("format") != FORMAT:
+            raise InputError(f"The files of “{self.evaluation}” are missing or from another version. Run it again.")
+        return layout
 
     @cached_property
     def available(self) -> dict[str, int]:

@@ -19,7 +19,7 @@ from locator.models.library import Photo
 from locator.placing.model import Model
 from locator.services import jobs, model_store
 from locator.services.evaluating import datasets, libraries
-from locator.services.evaluating.results import Results
+from locator.services.evaluating.results import FORMAT, Results
 from locator.services.kept_files import put_in_place, scratch_in
 
 
@@ -114,6 +114,7 @@ def _prepare(context: jobs.Context, evaluation: Evaluation, model: Model) -> Non
     trial = replace(trial, excluded=[*material.excluded, *trial.excluded])
     results = Results(evaluation)
     layout = {
+        "format": FORMAT,
         "about": report.about(trial, model),
         "parts": trial.parts(),
         "available": [run.name for run in outcomes.available(results.runs, trial)],
