@@ -92,7 +92,7 @@ class Trip:
             sizes[stay.place] += stay.photos
         if len(sizes) == 1:
             return self.stays[0].place
-        largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:3]
+        largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[: 4 if len(sizes) == 4 else 3]
         names = [place.split(",")[0] for place in sizes if place in largest]
         if len(sizes) > len(names):
             names.append(f"{len(sizes) - len(names)} more")

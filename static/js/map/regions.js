@@ -31,7 +31,7 @@ function ring({ lat, lng }, km, className) {
     const turn = Math.atan2(Math.sin(bearing) * Math.sin(arc) * Math.cos(phi), Math.cos(arc) - Math.sin(phi) * sinLat);
     return [Math.asin(sinLat) / RADIANS, lng + turn / RADIANS];
   });
-  return (aroundPole ? L.polyline : L.polygon)(points, { className, interactive: false });
+  return (aroundPole ? L.polyline : L.polygon)(points, { className, interactive: false, smoothFactor: 0.5 });
 }
 
 function rankedCell(region, rank, at) {
