@@ -4,13 +4,19 @@
 const POLL_MS = 500;
 const POLL_MS_WHILE_UNREACHABLE = 2000;
 
+// The page's own scripts must be listening before the first event is sent.
+const pageLoaded = new Promise((resolve) => {
+  if (document.readyState === "complete") resolve();
+  else addEventListener("load", resolve);
+});
+
 class JobProgress extends HTMLElement {
   #timer;
   #requests = 0;
 
   connectedCallback() {
     this.onclick = ({ target }) => target.matches("button") && this.#ask(target.value);
-    if (this.hasAttribute("active")) this.#ask();
+    if (this.hasAttribute("active")) pageLoaded.then(() => this.isConnected && this.#ask());
   }
 
   disconnectedCallback() {
