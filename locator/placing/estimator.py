@@ -4,8 +4,10 @@ All photos and posts are evidence for their own owner. A photo with an exact geo
 Pass confirmed places as `lat` and `lon`; never pass estimates.
 """
 
+import os
 from collections.abc import Iterator
-from typing import Protocol
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
@@ -21,14 +23,21 @@ from locator.placing.settings import Settings
 from locator.placing.timeline import Timeline
 from locator.records import has_exact_geotag
 
-
 __all__ = ["estimate", "estimate_in_batches", "locate", "reach"]
+
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 class Estimator(Protocol):
     batch_size: int
 
     def place(self, rows: np.ndarray, explain: bool) -> pl.DataFrame: ...
+
+
+class Options(TypedDict, total=False):
+    prior: np.ndarray | None  # a weight for each of the model's cells, for the paper's method
+    explain: bool  # False leaves the lists of regions, evidence and terms empty, which is faster
+    memory: dict[str, Any]  # pass the same dict again, and what still holds of the last preparation is reused
 
 
 def locate(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, settings: Settings) -> pl.DataFrame:
@@ -40,7 +49,7 @@ def locate(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, settings: Se
     known = marked.filter("exact")
     names = model.gazetteer.describe(known["lat"], known["lon"], known["radius_km"]) if len(known) else []
     parts = [known.with_columns(place=pl.Series(names, dtype=pl.String)).select(*columns, source=pl.lit("geotag"))]
-    batches = _batches(photos, posts, model, settings, ~marked["exact"], prior=None, explain=False)
+    batches = _batches(photos, posts, model, settings, ~marked["exact"], {"explain": False})
     parts += [batch.select(*columns, source=pl.lit("estimate")) for batch in batches]
     return pl.concat(parts).sort("index").drop("index")
 
@@ -51,15 +60,10 @@ def estimate(
     model: Model,
     settings: Settings,
     only: ArrayLike | None = None,
-    *,
-    prior: np.ndarray | None = None,
-    explain: bool = True,
+    **options: Unpack[Options],
 ) -> pl.DataFrame:
-    """A frame of ESTIMATE_SCHEMA in the photos' order, for the rows where `only` is true.
-
-    `prior` has a weight for each of the model's cells, for the paper's method. Without `explain` the lists are empty.
-    """
-    batches = list(_batches(photos, posts, model, settings, only, prior, explain))
+    """A frame of ESTIMATE_SCHEMA in the photos' order, for the rows where `only` is true."""
+    batches = list(_batches(photos, posts, model, settings, only, options))
     return pl.concat(batches).sort("index").drop("index") if batches else pl.DataFrame(schema=ESTIMATE_SCHEMA)
 
 
@@ -69,12 +73,10 @@ def estimate_in_batches(
     model: Model,
     settings: Settings,
     only: ArrayLike | None = None,
-    *,
-    prior: np.ndarray | None = None,
-    explain: bool = True,
+    **options: Unpack[Options],
 ) -> Iterator[pl.DataFrame]:
     """As `estimate`, by owner and time."""
-    return (batch.drop("index") for batch in _batches(photos, posts, model, settings, only, prior, explain))
+    return (batch.drop("index") for batch in _batches(photos, posts, model, settings, only, options))
 
 
 def _batches(
@@ -83,27 +85,35 @@ def _batches(
     model: Model,
     settings: Settings,
     only: ArrayLike | None,
-    prior: np.ndarray | None,
-    explain: bool,
+    options: Options,
 ) -> Iterator[pl.DataFrame]:
     wanted = np.ones(len(photos), bool) if only is None else np.asarray(only, bool)
     if not wanted.any():
         return
     timeline = Timeline(photos, posts if settings.posts else posts.clear())
-    estimator = _estimator(timeline, model, settings, prior)
+    estimator = _estimator(timeline, model, settings, options)
     rows = np.flatnonzero(wanted[timeline.photo("index")])
-    for start in range(0, len(rows), estimator.batch_size):
+
+    def place(start: int) -> pl.DataFrame:
         batch = rows[start : start + estimator.batch_size]
-        placed = timeline.photos.select("index", "id", "owner")[batch].hstack(rounded(estimator.place(batch, explain)))
-        yield placed.select(
-            "index",
-            *(name if name in placed else pl.lit([], kind).alias(name) for name, kind in ESTIMATE_SCHEMA.items()),
-        )
+        found = rounded(estimator.place(batch, options.get("explain", True)))
+        placed = timeline.photos.select("index", "id", "owner")[batch].hstack(found)
+        lists = (name if name in placed else pl.lit([], kind).alias(name) for name, kind in ESTIMATE_SCHEMA.items())
+        return placed.select("index", *lists)
+
+    # Only a few batches run ahead of the caller, so memory stays bounded and a cancelled job stops soon.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        running = []
+        for start in range(0, len(rows), estimator.batch_size):
+            running.append(pool.submit(place, start))
+            if len(running) > _THREADS:
+                yield running.pop(0).result()
+        yield from (future.result() for future in running)
 
 
-def _estimator(timeline: Timeline, model: Model, settings: Settings, prior: np.ndarray | None) -> Estimator:
+def _estimator(timeline: Timeline, model: Model, settings: Settings, options: Options) -> Estimator:
     if settings.method == "paper":
-        return PaperEstimator(timeline, model, settings, prior)
-    if prior is not None:
+        return PaperEstimator(timeline, model, settings, options.get("prior"))
+    if options.get("prior") is not None:
         raise InputError("a prior of one's own applies to the paper's method only")
-    return FusionEstimator.prepare(timeline, model, settings)
+    return FusionEstimator.prepare(timeline, model, settings, options.get("memory", {}))

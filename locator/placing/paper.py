@@ -39,10 +39,9 @@ class PaperEstimator:
         self.points = model["cell_photo"]
         lat, lon = model["photo_lat"][self.points], model["photo_lon"][self.points]
         self.vectors = geo.unit_vectors(lat, lon)
-        # Of equal cells, the one with the most photographers living around it wins.
-        self.tie_break = 1e-9 * model.gazetteer["town_density"][model.gazetteer.town_near(lat, lon), :4].sum(
-            axis=1
-        ).astype(float)
+        # Of equal cells, the one with many owners and many people around wins.
+        peopled = model.gazetteer["town_density"][model.gazetteer.town_near(lat, lon), :4].mean(axis=1)
+        self.tie_break = 1e-9 * (peopled + 2 * np.log10(model["cell_owners"]))
         posts = timeline.posts["text"] if settings.posts and settings.mix < 1 else pl.Series([], dtype=pl.String)
         self.post_terms = self._looked_up(word_terms(posts)).filter("kept")
         self.post_starts = group_starts(self.post_terms["row"].to_numpy(), len(timeline.posts))

@@ -8,8 +8,6 @@ import torch
 from locator.placing.fusion.belief import SPREADS_KM
 from locator.placing.fusion.networks import SCALES_KM, ranker_logits, site_logits
 
-_AVERAGING = 0.995
-
 
 def _fit(
     features: np.ndarray,
@@ -21,6 +19,7 @@ def _fit(
     batch: int,
     decay: float,
     dropout: float,
+    noise: float,
 ) -> dict[str, np.ndarray]:
     """Examples are drawn by weight. The inputs' scaling ends up in the first layer."""
     torch.manual_seed(0)
@@ -36,11 +35,15 @@ def _fit(
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.1)
     stored, shift, stretch = torch.from_numpy(features), torch.from_numpy(mean), torch.from_numpy(1 / scale)
+    jitter = torch.randn(batch * 9, *features.shape[1:]) * noise
     for rows in draws:
         inputs = stored[rows].float().sub_(shift)
         # One mask for all of a photo's candidates, so that they stay comparable.
         mask = torch.rand(batch, *[1] * (inputs.ndim - 2), inputs.shape[-1]) >= dropout
-        loss = losses(weights, inputs.mul_(mask * (stretch / (1 - dropout))), rows).mean()
+        inputs.mul_(mask * (stretch / (1 - dropout)))
+        # Noise keeps a network from knowing a few owners' towns by their exact figures.
+        first = random.integers(batch * 8)
+        loss = losses(weights, inputs.add_(jitter[first : first + batch]), rows).mean()
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 2.0)
@@ -63,7 +66,7 @@ def fit_sites(features: np.ndarray, km: np.ndarray, weight: np.ndarray, width: i
     def losses(weights: dict, inputs: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         return torch.nn.functional.cross_entropy(site_logits(weights, inputs), band[rows], reduction="none")
 
-    return _fit(features, weight, layers, losses, steps=2000, batch=1024, decay=0.1, dropout=0.02)
+    return _fit(features, weight, layers, losses, steps=1500, batch=1024, decay=0.1, dropout=0.02, noise=0.1)
 
 
 def fit_ranker(
@@ -72,11 +75,12 @@ def fit_ranker(
     present: np.ndarray,
     weight: np.ndarray,
     *,
-    steps: int = 4000,
+    steps: int = 3000,
     width: int = 96,
     decay: float = 0.15,
     dropout: float = 0.03,
-    direct: float = 0.0,
+    noise: float = 0.15,
+    direct: float = 0.3,
 ) -> dict[str, np.ndarray]:
     squared, is_there = torch.from_numpy(km**2), torch.from_numpy(present.astype(np.float32))
     spreads = torch.from_numpy(SPREADS_KM**2)
@@ -90,7 +94,7 @@ def fit_ranker(
 
     def losses(weights: dict, inputs: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         logits = ranker_logits(weights, inputs, is_there[rows])
-        log_density = 2 * spreads.log() - 3 * (spreads + squared[rows, :, None]).log()
+        log_density = 3 * spreads.log() - 4 * (spreads + squared[rows, :, None]).log()
         loss = logits.logsumexp((1, 2)) - (logits + log_density).logsumexp((1, 2))
         if direct:
             loss = loss + direct * ((2 * logits[..., :-1].logsumexp(2)).softmax(1) * (squared[rows] + 1).log() / 2).sum(
@@ -98,4 +102,4 @@ def fit_ranker(
             )
         return loss
 
-    return _fit(features, weight, layers, losses, steps=steps, batch=256, decay=decay, dropout=dropout)
+    return _fit(features, weight, layers, losses, steps=steps, batch=256, decay=decay, dropout=dropout, noise=noise)

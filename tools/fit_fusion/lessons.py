@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import time
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from locator.formats.batch import completed
 from locator.formats.reading import read
 from locator.placing import geo
 from locator.placing.fusion.clocks import zone_offsets
@@ -16,12 +18,14 @@ from locator.placing.model import Model, builtin_model
 from locator.placing.text import keys_of
 from locator.placing.timeline import EPOCH, Timeline
 from locator.placing.training import train
-from locator.records import PHOTO_SCHEMA, Photo, post_frame
+from locator.records import PHOTO_SCHEMA, POST_SCHEMA, Photo, Post, post_frame
 
 CORPUS_FOLDS = 4
 _POST_LABEL_HOURS = 4
 NO_POSITION = {"lat": pl.lit(None, pl.Float64), "lon": pl.lit(None, pl.Float64)}
-NO_WORDS = {"title": pl.lit(""), "tags": pl.lit([], pl.List(pl.String))}
+NO_WORDS = {name: pl.lit("") for name in ("title", "description")} | {
+    name: pl.lit([], pl.List(pl.String)) for name in ("tags", "albums")
+}
 
 
 @dataclass
@@ -35,7 +39,6 @@ class Lesson:
     model: Model = field(default_factory=builtin_model)
     # Each variant leaves out some sources, and is shown a random part of the photos.
     variants: dict[tuple[str, ...], float] = field(default_factory=lambda: {(): 1.0})
-    from_dev: bool = False
     teaches_names: bool = False
 
     @cached_property
@@ -44,7 +47,7 @@ class Lesson:
 
     @cached_property
     def truth(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each document: where its owner was, its weight, and its owner's key."""
+        """For each document: where its owner was, its weight, and the owner that it was taken from."""
         timeline = self.documents.timeline
         photos = timeline.photos.select("owner", "weight", lat="true_lat", lon="true_lon")
         photos = photos.with_columns(pl.col("weight") / pl.col("weight").sum() * self.share)
@@ -65,7 +68,11 @@ class Lesson:
         posts = posts.with_columns(pl.col("weight") / (pl.col("weight").sum().over("owner") + 50) ** 0.6)
         posts = posts.with_columns(pl.col("weight") / pl.col("weight").sum() * 3 * self.share)
         labels = pl.concat([photos, posts]).with_columns(pl.col("weight", "lat", "lon").fill_nan(0).fill_null(0))
-        return geo.unit_vectors(labels["lat"], labels["lon"]), labels["weight"].to_numpy(), labels["owner"]
+        return (
+            geo.unit_vectors(labels["lat"], labels["lon"]),
+            labels["weight"].to_numpy(),
+            labels["owner"].str.extract(r"^(\S*)"),
+        )
 
 
 def chance(frame: pl.DataFrame, *columns: str | pl.Expr, seed: int) -> pl.Series:
@@ -85,6 +92,24 @@ def _geotags_kept(photos: pl.DataFrame, kept: pl.Series) -> pl.DataFrame:
     return photos.with_columns(
         lat=pl.when(kept).then("true_lat"), lon=pl.when(kept).then("true_lon"), weight=pl.col("weight") * ~kept
     )
+
+
+def _in_pieces(frame: pl.DataFrame, column: str, days: int) -> pl.DataFrame:
+    """Each stretch of days as an owner of its own: new users start with one trip, or a handful of photos."""
+    return frame.with_columns(owner=pl.format("{} {}", "owner", pl.col(column).dt.epoch("d").fill_null(0) // days))
+
+
+def _some_wordless(photos: pl.DataFrame, share: float, seed: int) -> pl.DataFrame:
+    """Straight from the camera, for that share of the owners."""
+    bare = chance(photos, "owner", seed=seed) < share
+    return photos.with_columns(**{name: pl.when(bare).then(empty).otherwise(name) for name, empty in NO_WORDS.items()})
+
+
+def _zone_offsets(frame: pl.DataFrame, column: str) -> pl.Expr:
+    gazetteer = builtin_model().gazetteer
+    seconds = frame[column].dt.epoch("s").to_numpy() + EPOCH
+    offsets = zone_offsets(gazetteer, gazetteer.town_near(frame["lat"], frame["lon"]), seconds)
+    return pl.duration(seconds=pl.Series(offsets))
 
 
 def _labelled(photos: pl.DataFrame) -> pl.DataFrame:
@@ -108,8 +133,12 @@ def _evenly_over_the_world(photos: pl.DataFrame) -> pl.DataFrame:
     return photos.with_columns(weight=weight * np.minimum(1, (1.2 * expected[at] + 0.0012) / observed))
 
 
+def corpora(bench: Path) -> list[pl.DataFrame]:
+    return [read([bench / "corpus" / f"{name}.csv.gz"]).photos.drop_nulls("lat") for name in ("world", "parks")]
+
+
 def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
-    world, parks = (read([bench / "corpus" / f"{name}.csv.gz"]).photos.drop_nulls("lat") for name in ("world", "parks"))
+    world, parks = corpora(bench)
     singles = _evenly_over_the_world(_labelled(_some_of_each_owner(world, 4, seed=1)))
     singles = singles.filter(chance(singles, "id", seed=2) < singles["weight"] * 8)
     singles = singles.with_columns(
@@ -117,7 +146,15 @@ def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
     )
     visits = _labelled(_some_of_each_owner(parks, 3, seed=3))
     visits = visits.with_columns(fold=chance(visits, "owner", seed=0) * CORPUS_FOLDS // 1)
-    yield Lesson("world, built-in", 0.22, singles, teaches_names=True)
+    yield Lesson("world, built-in", 0.16, singles, teaches_names=True)
+    terse = singles.filter(pl.col("tags").list.len() > 0).explode("tags")
+    terse = terse.with_columns(
+        owner=pl.format("{} {}", "id", pl.int_range(pl.len()) // 3 * 2 + (pl.int_range(pl.len()) % 3 > 0))
+    )
+    terse = terse.group_by("owner", maintain_order=True).agg("tags", pl.exclude("tags").first())
+    terse = _some_of_each_owner(terse.with_columns(id="owner", owner="id"), 3, seed=8)
+    terse = terse.with_columns(owner="id", title=pl.lit(""), description=pl.lit(""))
+    yield Lesson("world, a tag or two", 0.07, terse, variants={(): 0.6}, teaches_names=True)
     yield Lesson("parks, built-in", 0.02, visits.filter(chance(visits, "owner", seed=4) < 0.15), teaches_names=True)
 
     for fold in range(CORPUS_FOLDS):
@@ -126,13 +163,14 @@ def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
         small, large = train(others[0], scratch / f"small{fold}"), train(pl.concat(others), scratch / f"large{fold}")
         own = singles.filter(fold=fold)
         yield Lesson("world, trained", 0.14 / CORPUS_FOLDS, own, model=small)
-        yield Lesson("parks, trained", 0.15 / CORPUS_FOLDS, visits.filter(fold=fold), model=large, variants={(): 0.8})
+        yield Lesson("parks, trained", 0.18 / CORPUS_FOLDS, visits.filter(fold=fold), model=large, variants={(): 1.0})
 
     streams = _labelled(_some_of_each_owner(world.filter(pl.len().over("owner") >= 3), 40, seed=5))
     streams = _evenly_over_the_world(streams).with_columns(pl.col("weight") ** 0.5)
     by_day = chance(streams, "owner", pl.col("taken").dt.date(), seed=6) < 0.3
     variants = {(): 0.5, ("photo_geotags",): 0.2}
     yield Lesson("streams, days", 0.04, _geotags_kept(streams, by_day), variants=variants)
+    streams = _some_wordless(streams, 0.5, seed=9)
     yield Lesson(
         "streams, photos", 0.02, _geotags_kept(streams, chance(streams, "id", seed=7) < 0.3), variants={(): 0.3}
     )
@@ -160,33 +198,38 @@ def library_lessons(bench: Path) -> Iterator[Lesson]:
         photos.with_columns(true_lat=pl.coalesce("true_lat", "lat"), true_lon=pl.coalesce("true_lon", "lon"))
     )
     variants = {(): 1.0, ("photo_geotags",): 0.4}
-    yield Lesson("libraries", 0.07, photos, variants=variants, from_dev=True, teaches_names=True)
+    yield Lesson("libraries", 0.07, photos, variants=variants, teaches_names=True)
     for seed in (1, 2):
         by_day = chance(photos, "owner", pl.col("taken").dt.date(), seed=seed) < 0.3
-        yield Lesson("libraries, other days", 0.015, _geotags_kept(photos, by_day), variants={(): 0.6}, from_dev=True)
+        yield Lesson("libraries, other days", 0.015, _geotags_kept(photos, by_day), variants={(): 0.6})
     mixed = _geotags_kept(photos, chance(photos, "id", seed=3) < 0.15)
-    yield Lesson("libraries, mixed days", 0.02, mixed, variants={(): 0.6}, from_dev=True)
+    dated = photos.filter(pl.col("true_lat").is_not_null(), pl.col("taken").dt.time() != time(0))
+    for seed, part, days in ((4, 0.15, 3), (5, 0.6, 60)):
+        pieces = _some_wordless(
+            _in_pieces(dated.filter(chance(dated, "id", seed=seed) < part), "taken", days), 0.7, seed
+        )
+        pieces = _geotags_kept(pieces, chance(pieces, "id", seed=seed + 10) < 0.35)
+        yield Lesson("small libraries", 0.02, pieces)
+    logged = pieces.filter(pl.col("lat").is_not_null())
+    track = logged.select("id", "owner", "lat", "lon", posted=pl.col("taken") - _zone_offsets(logged, "taken"))
+    track = completed(track, Post(""), POST_SCHEMA)
+    yield Lesson("libraries with a track", 0.015, pieces.filter(pl.col("lat").is_null()), track)
+    yield Lesson("libraries, mixed days", 0.02, mixed, variants={(): 0.6})
 
 
 def _posts_as_photos(posts: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
     posts = _some_of_each_owner(posts.filter(pl.col("lat").is_not_null()), most, seed)
-    gazetteer = builtin_model().gazetteer
-    seconds = posts["posted"].dt.epoch("s").to_numpy() + EPOCH
-    offsets = pl.Series(zone_offsets(gazetteer, gazetteer.town_near(posts["lat"], posts["lon"]), seconds))
     given = posts.select(
         "id",
         "owner",
         "lat",
         "lon",
         "posted",
-        taken=pl.col("posted") + pl.duration(seconds=offsets),
+        taken=pl.col("posted") + _zone_offsets(posts, "posted"),
         title="text",
         tags=pl.col("text").str.extract_all(r"#\w+").list.eval(pl.element().str.strip_prefix("#")),
     )
-    blank = {
-        name: pl.lit([] if value == () else value, PHOTO_SCHEMA[name]) for name, value in Photo._field_defaults.items()
-    }
-    return _labelled(given.with_columns(**{name: value for name, value in blank.items() if name not in given}))
+    return _labelled(completed(given, Photo(""), PHOTO_SCHEMA).with_columns(given["posted"]))
 
 
 def tweet_lessons(bench: Path) -> Iterator[Lesson]:
@@ -209,8 +252,11 @@ def tweet_lessons(bench: Path) -> Iterator[Lesson]:
 
     text_only = ("post_geotags",)
     photos, rest = sample(150, 1, minutes=30)
-    yield Lesson("tweets", 0.12, photos, rest, variants={(): 0.8, text_only: 1.0}, from_dev=True, teaches_names=True)
-    yield Lesson("tweets, no posts", 0.02, photos, variants={(): 0.6}, from_dev=True)
+    yield Lesson("tweets", 0.12, photos, rest, variants={(): 0.8, text_only: 1.0}, teaches_names=True)
+    yield Lesson("tweets, no posts", 0.02, photos, variants={(): 0.6})
+    pieces = _some_wordless(_in_pieces(photos, "taken", 6), 0.7, seed=6)
+    rest = _in_pieces(rest.filter(chance(rest, "id", seed=7) < 0.4), "posted", 6)
+    yield Lesson("a few tweets", 0.03, pieces, rest, variants={(): 0.4, text_only: 0.6})
     photos, rest = sample(200, 2, minutes=30)
     yield Lesson(
         "tweets, untagged",
@@ -218,11 +264,10 @@ def tweet_lessons(bench: Path) -> Iterator[Lesson]:
         photos.with_columns(**NO_WORDS),
         rest,
         variants={(): 0.4, text_only: 1.0},
-        from_dev=True,
     )
     photos, rest = sample(300, 3, minutes=1)
     photos = _geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=4) < 0.25)
-    yield Lesson("tweets, some geotags", 0.05, photos, rest, variants={(): 0.5, text_only: 0.5}, from_dev=True)
-    photos, _ = sample(600, 4, minutes=1)
+    yield Lesson("tweets, some geotags", 0.05, photos, rest, variants={(): 0.5, text_only: 0.5})
+    photos = _some_wordless(sample(600, 4, minutes=1)[0], 0.3, seed=8)
     photos = _geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=5) < 0.2)
-    yield Lesson("tweets as a library", 0.04, photos, variants={(): 0.7}, from_dev=True)
+    yield Lesson("tweets as a library", 0.04, photos, variants={(): 0.7})

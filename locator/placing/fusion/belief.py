@@ -1,6 +1,6 @@
 """The ranker's answer is a mixture: each candidate, spread out by each of several distances.
 
-A component of spread s has P(distance ≤ r) = 1 − (1 + r²/s²)⁻². The point, the radius and the regions all follow from it.
+A component of spread s has P(distance ≤ r) = 1 − (1 + r²/s²)⁻³. The point, the radius and the regions all follow from it.
 """
 
 from dataclasses import dataclass
@@ -11,14 +11,18 @@ from locator.placing import geo, grid
 from locator.placing.fusion.candidates import Candidates
 from locator.placing.results import RADIUS_COVERAGE
 
-SPREADS_KM = np.array([0.6, 2.5, 10, 40, 160, 600, 2500, 8000], np.float32)
+SPREADS_KM = np.array([0.8, 2.6, 8, 24, 70, 200, 550, 1500, 4000, 11000], np.float32)
 _SMALLEST_RADIUS_KM = 0.3
 _SMALLEST_REGION = 0.005
+_RADIUS_PER_SPREAD = ((1 - RADIUS_COVERAGE) ** (-1 / 3) - 1) ** 0.5
+# On owners that it has not seen, the ranker is a little too sure.
+_CAUTION = 0.015
 
 
 def share_within(squared_km: np.ndarray) -> np.ndarray:
     """For each spread (the last axis), the probability of a squared distance up to the one given."""
-    return 1 - (SPREADS_KM**2 / (SPREADS_KM**2 + squared_km)) ** 2
+    ratio = SPREADS_KM**2 / (SPREADS_KM**2 + squared_km)
+    return 1 - ratio * ratio * ratio
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Belief:
         loss = np.zeros(mixture.shape[:2], np.float32)
         for spread, km in enumerate(SPREADS_KM):
             loss += (
-                np.log(self._squared + (0.37 * km * km + 0.7)) @ np.ascontiguousarray(mixture[:, :, spread, None])
+                np.log(self._squared + (0.22 * km * km + 0.7)) @ np.ascontiguousarray(mixture[:, :, spread, None])
             )[..., 0]
         self.best = np.where(candidates.present, loss, np.inf).argmin(axis=1)
 
@@ -50,14 +54,14 @@ class Belief:
         return values[self._photos, self.best]
 
     def radius_km(self) -> np.ndarray:
-        return _radius(self.mixture, self.at_best(self._squared), RADIUS_COVERAGE)
+        return _radius(self.mixture, self.at_best(self._squared), RADIUS_COVERAGE + _CAUTION)
 
     def regions(self, most: int) -> Regions:
         """Candidates that say the same thing merge. Each region is a quadtree cell about as large as it is vague."""
         candidates, photos = self.candidates, self._photos[:, None]
         local = self.mixture[:, :, :-1]  # the widest spread says only "somewhere else"
         mass = local.sum(axis=2)
-        extent = np.exp(local @ np.log(SPREADS_KM[:-1]) / np.maximum(mass, 1e-30))
+        extent = _RADIUS_PER_SPREAD * np.exp(local @ np.log(SPREADS_KM[:-1]) / np.maximum(mass, 1e-30))
         strength = np.where(candidates.present, mass, -1)
         strength[self._photos, self.best] = 2
         codes, depth = grid.z_codes(candidates.lat, candidates.lon), grid.depth_for(extent)
@@ -72,7 +76,7 @@ class Belief:
         order = np.argsort(-probability, axis=1, kind="stable")[:, :most]
         photo, rank = np.nonzero((probability[photos, order] >= _SMALLEST_REGION) | (np.arange(order.shape[1]) == 0))
         at = photo, order[photo, rank]
-        radius = np.maximum(1.1 * extent[at], _SMALLEST_RADIUS_KM)
+        radius = np.maximum(extent[at], _SMALLEST_RADIUS_KM)
         return Regions(photo, at[1], probability[at], radius, grid.cell_bounds(codes[at], depth[at]))
 
 

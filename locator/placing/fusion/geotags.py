@@ -7,21 +7,20 @@ import polars as pl
 
 from locator.placing import grid
 from locator.placing.fusion.documents import Documents
-from locator.placing.fusion.neighbours import Link, Neighbours, Photos, Track
+from locator.placing.fusion.neighbours import Link, Neighbours, OwnCamera, Photos, Track
 from locator.placing.fusion.sites import Group, Source
-from locator.placing.timeline import DAY
+from locator.placing.timeline import DAY, Timeline
 
 SPOT_DEPTH = 12  # cells about 5 km high
 
 
-def geotag_table(documents: Documents, *, from_posts: bool) -> pl.DataFrame:
-    timeline = documents.timeline
+def geotag_table(timeline: Timeline, *, from_posts: bool) -> pl.DataFrame:
     frame = timeline.posts if from_posts else timeline.photos
     table = frame.select(
         "lat",
         "lon",
         pl.col("accuracy_km").fill_null(0),
-        doc=pl.int_range(pl.len()) + documents.photo_count * from_posts,
+        doc=pl.int_range(pl.len()) + len(timeline.photos) * from_posts,
         kind=pl.lit("post_geotag" if from_posts else "photo_geotag"),
         group="person",
         day=pl.col("seconds") // DAY,
@@ -38,15 +37,17 @@ def geotag_sources(table: pl.DataFrame, documents: Documents, photos: Photos, *,
     # A burst from one spot shows no more than its first and last frames.
     spot = pl.struct("group", "day", pl.col("lat").round(3), pl.col("lon").round(3)).rle_id()
     moves = table.filter((spot != spot.shift(1).fill_null(-1)) | (spot != spot.shift(-1).fill_null(-1)))
-    yield Neighbours(track(moves), photos.person, near, Group.NEAR_GEOTAGS, each_side=5, most=8)
+    own_camera = None
     if not from_posts:
-        # Where another camera's frames crowd it out, the photo's own camera is asked as well.
         cameras = pl.DataFrame({"person": photos.person, "camera": photos.camera})
         several = cameras.select(pl.col("camera").n_unique().over("person") > 1).to_series().to_numpy()
         camera = np.where(several & (photos.camera > 0), photos.camera.astype(np.int64), -1)
         by_camera = table.with_columns(group=camera[table["doc"]]).filter(pl.col("group") >= 0)
         if len(by_camera):
-            yield Neighbours(track(by_camera), camera, near, Group.NEAR_GEOTAGS, each_side=2, most=4)
+            own_camera = OwnCamera(track(by_camera), camera, photos)
+            # Another camera's frames may crowd the photo's own camera out of the nearest few.
+            yield Neighbours(own_camera.track, camera, near, Group.NEAR_GEOTAGS, each_side=1, most=2)
+    yield Neighbours(track(moves), photos.person, near, Group.NEAR_GEOTAGS, each_side=5, most=8, own_camera=own_camera)
     days = table.with_columns(count=pl.len().over("group", "day", "cell"))
     days = days.filter(pl.int_range(pl.len()).over("group", "day") == pl.col("count").arg_max().over("group", "day"))
-    yield Neighbours(track(days), photos.person, far, Group.FAR_GEOTAGS, each_side=10, most=14)
+    yield Neighbours(track(days), photos.person, far, Group.FAR_GEOTAGS, each_side=10, most=14, own_camera=own_camera)

@@ -15,6 +15,7 @@ from locator.placing.gazetteer.kinds import Kind
 from locator.placing.timeline import DAY, moments
 
 _WORTH_A_SECOND_LOOK = 0.012
+_LIKELY_A_PLACE = 0.2
 _PLACES_PER_DOCUMENT = 16
 _LOCAL_RADIUS_KM = 45
 _DAYS_OF_CONTEXT = 4
@@ -29,7 +30,9 @@ class Mentions:
         kept = []
         for readings in self.names.readings():
             within = networks.within("name", readings.features)
-            hopeful = np.flatnonzero(within[:, 3] > _WORTH_A_SECOND_LOOK)
+            # Where the phrase is likely a place at all, even its unlikely readings may turn out right.
+            is_a_place = np.bincount(readings.phrase, within[:, 3])[readings.phrase] > _LIKELY_A_PLACE
+            hopeful = np.flatnonzero(within[:, 3] > _WORTH_A_SECOND_LOOK / np.where(is_a_place, 5, 1))
             features = readings.features[hopeful].astype(np.float16)
             kept.append((readings.phrase[hopeful], readings.place[hopeful], within[hopeful], features))
         phrase, place, self._within, self._features = map(np.concatenate, zip(*kept, strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -91,6 +92,31 @@ class Names:
         start = np.concatenate(starts)
         return Phrases(start, np.ones(len(start), np.int64), np.concatenate(rows))
 
+    @cached_property
+    def _qualifiers(self) -> list[np.ndarray]:
+        """The state and the country that are named right after each phrase, as in "Paris, Texas", or -1."""
+        gazetteer, phrases, tokens = self.gazetteer, self.phrases, self.documents.tokens
+        names, name = np.unique(phrases.row, return_inverse=True)
+        of_name, entry = expand(gazetteer["name_starts"][names], gazetteer["name_starts"][names + 1])
+        place = gazetteer["entry_place"][entry]
+        following = phrases.start + phrases.length
+        following += cues.has(self._neighbour(self._after, np.arange(len(following)), 1), cues.AFTER, "comma")
+        in_text = following < self.documents.text_starts[self.text + 1]
+        qualifiers = []
+        for kind, column in ((Kind.STATE, "state"), (Kind.COUNTRY, "country")):
+            fits = np.flatnonzero(
+                (gazetteer["kind"][place] == kind) & (gazetteer["entry_type"][entry] != NameType.DEMONYM)
+            )
+            distinct, first = np.unique(of_name[fits], return_index=True)
+            meant, at_token = np.full(len(names), -1), np.full(len(tokens) + 1, -1)
+            meant[distinct] = gazetteer[column][place[fits[first]]]
+            # "or" and "in" are states only in capitals.
+            spelled = (gazetteer["name_letters"][phrases.row] > 3) | (tokens.case[phrases.start] != Case.LOWER)
+            whole = ~self._inside & ~self._partial & spelled
+            at_token[phrases.start[whole]] = meant[name[whole]]
+            qualifiers.append(np.where(in_text, at_token[following], -1))
+        return qualifiers
+
     def words(self, phrase: np.ndarray) -> pl.Series:
         distinct, inverse = np.unique(phrase, return_inverse=True)
         return self.documents.tokens.words_at(self.phrases.start[distinct], self.phrases.length[distinct]).gather(
@@ -177,7 +203,12 @@ class Names:
         place = gazetteer["entry_place"][entry]
         country = gazetteer["country"][place]
         language = self.documents.text_languages[self.text[phrase]]
+        state, nation = (wider[phrase] for wider in self._qualifiers)
+        in_state, in_nation = (gazetteer["state"][place] == state) & (state >= 0), country == nation
         return [
+            in_state,
+            in_nation,
+            ((state >= 0) | (nation >= 0)) & ~in_state & ~in_nation,
             one_hot(gazetteer["kind"][place], len(Kind)),
             one_hot(gazetteer["entry_type"][entry], len(NameType)),
             gazetteer["fame"][place],

@@ -1,5 +1,6 @@
 """Evidence from what lies next to a photo in time: a fixed number of anchors on each side, however many there are."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -10,10 +11,12 @@ from locator.placing.fusion.clocks import zone_offsets
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.networks import SCALES_KM, feature_matrix, log_odds, one_hot
 from locator.placing.fusion.sites import Anchors, Group, Proposal
-from locator.placing.timeline import DAY, HOUR, TIME_BITS, moments
+from locator.placing.timeline import DAY, HOUR, TIME_BITS, Timeline, moments
 
-# Another camera may be a partner's, somewhere else: it counts as if it were this much further off in time.
-OTHER_CAMERA_HOURS = 18
+# Another camera is usually in the same bag, but may be a partner's: it counts as this much further off in time.
+_OTHER_CAMERA_HOURS = 1
+_SAME_DAY_HOURS = 24
+_TOGETHER_KM, _TRAVEL_KM_PER_HOUR = 30, 120
 _AGREEMENT_KM = (3, 25, 200)
 _NO_NEIGHBOUR = 12.0
 
@@ -30,8 +33,7 @@ class Link(IntEnum):
 class Photos:
     """What matters about the photos when they are compared in time."""
 
-    def __init__(self, documents: Documents) -> None:
-        timeline = documents.timeline
+    def __init__(self, timeline: Timeline) -> None:
         self.person, self.seconds = timeline.photo("person"), timeline.photo("seconds")
         self.blind, self.doubt = timeline.photo("exact"), timeline.photo("doubt")
         offset = timeline.photos["utc_offset"]
@@ -104,7 +106,7 @@ class Track:
         same_album = np.zeros(anchor.shape, bool)
         if not self._from_posts:
             camera, album = photos.camera[rows, None], photos.album[rows, None]
-            hours += np.float32(OTHER_CAMERA_HOURS) * (
+            hours += np.float32(_OTHER_CAMERA_HOURS) * (
                 (photos.camera[doc] != camera) & (photos.camera[doc] > 0) & (camera > 0)
             )
             same_album = (photos.album[doc] == album) & (album > 0)
@@ -125,7 +127,7 @@ class Track:
             ahead[at] / hours[at],
             np.log1p(np.minimum(doubt[at], 8)),
             np.log1p(slot % each_side),
-            (anchors["seconds"][anchor[at]] // DAY == seconds[photo, 0] // DAY) & (hours[at] < OTHER_CAMERA_HOURS),
+            (anchors["seconds"][anchor[at]] // DAY == seconds[photo, 0] // DAY) & (hours[at] < _SAME_DAY_HOURS),
             same_album[at],
             votes[at],
             np.log(exists.sum(axis=1)[photo]),
@@ -136,27 +138,51 @@ class Track:
         return photo, slot, features
 
 
+@dataclass(frozen=True)
+class OwnCamera:
+    """The geotags of each camera on its own, for owners who have several."""
+
+    track: Track
+    camera: np.ndarray  # of each photo, or -1
+    photos: Photos
+
+    def rules_out(self, rows: np.ndarray, anchors: Anchors, anchor: np.ndarray) -> np.ndarray:
+        """Anchors of other cameras that are too far from where the photo's own camera was at about that time."""
+        own, exists = self.track.nearest(rows, self.camera[rows], 1)
+        seconds = self.track.anchors["seconds"][own]
+        exists &= np.abs(seconds - self.photos.seconds[rows, None]) < _SAME_DAY_HOURS * HOUR
+        hours = np.abs(anchors["seconds"][anchor][..., None] - seconds[:, None]) / HOUR
+        km = np.sqrt(geo.squared_chords(anchors.vectors[anchor], self.track.anchors.vectors[own]))
+        apart = (exists[:, None] & (km > _TOGETHER_KM + _TRAVEL_KM_PER_HOUR * hours)).any(axis=2)
+        return apart & (self.photos.camera[anchors["doc"][anchor]] != self.photos.camera[rows, None])
+
+
+@dataclass
 class Neighbours:
+    track: Track
+    groups: np.ndarray  # each photo's group in the track, or -1
+    link: Link
+    group: Group
+    each_side: int
+    most: int
+    own_camera: OwnCamera | None = None
     network: str | None = "link"
 
-    def __init__(self, track: Track, groups: np.ndarray, link: Link, group: Group, each_side: int, most: int) -> None:
-        """`groups` gives each photo's group in the track, or -1."""
-        self._track, self._groups, self._link, self._each_side = track, groups, link, each_side
-        self.group, self.most = group, most
-
     def propose(self, rows: np.ndarray) -> Proposal:
-        anchors = self._track.anchors
-        anchor, exists = self._track.nearest(rows, self._groups[rows], self._each_side)
-        if self._link == Link.PHOTO_WORDS:
+        anchors = self.track.anchors
+        anchor, exists = self.track.nearest(rows, self.groups[rows], self.each_side)
+        if self.link == Link.PHOTO_WORDS:
             exists &= anchors["doc"][anchor] != rows[:, None]
-        photo, slot, features = self._track.links(rows, anchor, exists)
+        if self.own_camera:
+            exists &= ~self.own_camera.rules_out(rows, anchors, anchor)
+        photo, slot, features = self.track.links(rows, anchor, exists)
         row = anchor[photo, slot]
         words = "within" in anchors.table
         values = feature_matrix(
-            one_hot(np.full(len(row), self._link), len(Link)),
+            one_hot(np.full(len(row), self.link), len(Link)),
             log_odds(anchors["within"][row]) if words else np.zeros((len(row), len(SCALES_KM))),
             np.log(anchors["count"][row]) if "count" in anchors.table else np.zeros(len(row)),
             anchors["direction"][row] if words else np.zeros(len(row)),
             *features,
         )
-        return Proposal(anchors, photo, row, values, slot < self._each_side)
+        return Proposal(anchors, photo, row, values, slot < self.each_side)

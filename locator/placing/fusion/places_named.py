@@ -11,7 +11,8 @@ from locator.placing.fusion.mentions import Mentions
 from locator.placing.fusion.neighbours import Link, Neighbours, Photos, Track
 from locator.placing.fusion.networks import SCALES_KM, feature_matrix, log_odds, one_hot
 from locator.placing.fusion.sites import Anchors, Group, Proposal, Source, sharpness
-from locator.placing.timeline import DAY, HOUR, moments
+from locator.placing.gazetteer import Gazetteer
+from locator.placing.timeline import DAY, HOUR, Timeline, moments
 
 WINDOW_DAYS = (1.5, 10, 150, 1e6)
 _WINDOW_WEIGHTS = {-2: 0.15, -1: 0.6, 0: 1.0, 1: 0.6, 2: 0.15}
@@ -54,16 +55,16 @@ class OwnPlaces:
     group, most = Group.NAMES, 16
     network: str | None = None
 
-    def __init__(self, named: pl.DataFrame, documents: Documents) -> None:
+    def __init__(self, named: pl.DataFrame, timeline: Timeline, gazetteer: Gazetteer) -> None:
         named = named.filter(kind="photo")
         named = named.with_columns(kind=pl.Series(FIELD_KINDS).gather(named["field"]))
-        vague = documents.timeline.photos.with_columns(doc=pl.int_range(pl.len())).filter(
+        vague = timeline.photos.with_columns(doc=pl.int_range(pl.len())).filter(
             pl.col("lat").is_not_null(), ~pl.col("exact")
         )
         within = pl.Series(0.95 * sharpness(vague["accuracy_km"].to_numpy()), dtype=named["within"].dtype)
         vague = vague.select("doc", "lat", "lon", place=-1, within=within, kind=pl.lit("geotag"), text=pl.lit(""))
         table = pl.concat([named.select(vague.columns), vague], how="vertical_relaxed").sort("doc", maintain_order=True)
-        self._photo, self._anchors = table["doc"].to_numpy(), Anchors(table.drop("doc"), documents.gazetteer)
+        self._photo, self._anchors = table["doc"].to_numpy(), Anchors(table.drop("doc"), gazetteer)
 
     def propose(self, rows: np.ndarray) -> Proposal:
         photo, row = expand(np.searchsorted(self._photo, rows), np.searchsorted(self._photo, rows + 1))
