@@ -8,7 +8,9 @@ run cannot undo what a correction set off meanwhile.
 import math
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import polars as pl
@@ -89,6 +91,12 @@ def _params(revision: int) -> dict[str, Any]:
     return {"revision": revision, "model": model_store.default_model_name()}
 
 
+@lru_cache(1)
+def _memory(generation: UUID) -> dict[str, Any]:
+    """Where the estimator keeps what it made of a library's words, for this worker's next part or correction."""
+    return {}
+
+
 def _total(context: jobs.Context) -> dict[str, Any]:
     return {"placed": sum(result["placed"] for result in context.part_results())}
 
@@ -112,7 +120,8 @@ def _place(context: jobs.Context) -> dict[str, Any]:
 
     context.progress(0.08, f"Weighing the evidence for {total:,} photos…")
     model = model_store.open_model(params["model"])
-    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due):
+    memory = _memory(state.generation)
+    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due, memory=memory):
         for estimates in batch.iter_slices(ROWS_PER_WRITE):
             if not _save(context, estimates, state.revision):
                 return {"placed": placed}

@@ -69,5 +69,7 @@ document.addEventListener("job:update", ({ detail }) => {
   lastRefresh = Date.now();
   refresh();
 });
+// A job can end before this module has loaded.
+if (document.querySelector('job-progress[state="done"]')) refresh();
 // A decision may have been made in another tab.
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
