@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.generate import write_exports
-from tests.servers import PostgreSQL, Redis
+from tests.servers import PostgreSQL, Redis, clean_up_on_sigterm
 from tests.sites import Person, Site
 
 VISITORS = 20
@@ -95,4 +95,5 @@ def main(set_ups: list[str]) -> bool:
 
 
 if __name__ == "__main__":
+    clean_up_on_sigterm()
     sys.exit(not main(sys.argv[1:] or ["embedded", "hosted"]))

@@ -8,8 +8,13 @@ from django.db import connection
 from django.test import Client
 
 from locator.services import jobs
+from tests.servers import clean_up_on_sigterm
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+
+
+def pytest_sessionstart():
+    clean_up_on_sigterm()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -30,6 +30,11 @@ def wait_for(condition, what):
     return result
 
 
+def clean_up_on_sigterm():
+    """Unwind as on Ctrl-C, or the servers and sites that were started would outlive this process."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -114,6 +119,7 @@ class PostgreSQL(Server):
 if __name__ == "__main__":
     if missing := missing_programs():
         sys.exit(f"Install {missing} first.")
+    clean_up_on_sigterm()
     with PostgreSQL() as database, Redis() as broker:
         urls = {"TEST_DATABASE_URL": database.url, "TEST_REDIS_URL": broker.url}
         sys.exit(subprocess.run(sys.argv[1:], env=os.environ | urls).returncode)
