@@ -128,7 +128,7 @@ def test_moving_a_selection_by_name_then_using_the_saved_place(page, photos, wor
     expect(card(page, photos.dog)).to_contain_text("Norway")
 
     card(page, photos.scan).click()
-    page.get_by_role("button", name="Place…").click()
+    page.locator(".verdict").get_by_role("button", name=re.compile("Place…|Move…")).click()
     page.get_by_role("button", name=re.compile("^Cabin")).click()
     expect(page.locator(".verdict")).to_contain_text("Oslo")
     assert place_of(photos.scan).lat == place_of(photos.picnic).lat
