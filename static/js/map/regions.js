@@ -68,7 +68,7 @@ export function drawEstimate(map, { estimate, regions, truth }, mark = "estimate
     const label = textElement(`${truth.error_label ?? `${truth.error_km.toFixed(1)} km`} off`);
     addRing(truth.error_km, "error-circle");
     L.polyline([spot, at(truth)], { className: "error-line", interactive: false })
-      .bindTooltip(label, { permanent: true, direction: "top", className: "error-label" })
+      .bindTooltip(label, { permanent: true, direction: "left", offset: [-14, 0], className: "error-label" })
       .addTo(group);
     L.marker(at(truth), { icon: markIcon("geotag"), interactive: false, keyboard: false }).addTo(group);
   }

@@ -6,6 +6,8 @@ import { exactnessAt, pinIcon } from "./picker.js";
 import { get } from "./server.js";
 import { onShow, view } from "./view.js";
 
+// A small error circle needs room, and a guess without evidence must not look exact.
+const CLOSEST_ZOOM = { geotag: 13, unsure: 4 };
 const detail = document.getElementById("detail");
 const layers = L.layerGroup().addTo(map);
 let drawn = null;
@@ -77,7 +79,7 @@ onShow(({ state: { photo }, before, replaced, arrived }) => {
   const bounds = draw(photo);
   const pinInView = photo.place.lat !== null && map.getBounds().contains([photo.place.lat, nearest(photo.place.lon, map.getCenter().lng)]);
   if (!map.picking && (arrived || !pinInView)) {
-    if (bounds.isValid()) fit(bounds, photo.place.status === "unsure" ? { maxZoom: 4 } : {});
+    if (bounds.isValid()) fit(bounds, { maxZoom: CLOSEST_ZOOM[photo.place.status] });
     else if (arrived) map.setView([25, 10], 2, { animate: false });
   }
   if (before && arrived && !detail.contains(document.activeElement)) detail.focus({ preventScroll: true });
