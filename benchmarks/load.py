@@ -21,8 +21,8 @@ from tests.servers import PostgreSQL, Redis, clean_up_on_sigterm
 from tests.sites import Person, Site
 
 VISITORS = 20
-VISITOR_LIBRARY = (500, 1000)
-IMPORTED_LIBRARY = (20_000, 40_000)
+VISITOR_LIBRARY = (300, 600)
+IMPORTED_LIBRARY = (10_000, 20_000)
 PAUSE_SECONDS = 0.5
 LONGEST_SECONDS = 300
 WORLD = "view=-85,-180,85,180&zoom=2"

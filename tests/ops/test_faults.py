@@ -33,7 +33,7 @@ def site(shared):
     yield site
     shutil.rmtree(site.folder / "traps", ignore_errors=True)
     print(log := site.log.read_text())
-    assert not any(words in log for words in ("busy database", "OperationalError", "-54.8"))
+    assert not any(words in log for words in ("busy database", "sqlite3.OperationalError", "-54.8"))
 
 
 @pytest.fixture

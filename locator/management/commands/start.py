@@ -37,7 +37,7 @@ class Command(GeoPlaceCommand):
                 server.run()
 
     def _warm_up(self) -> None:
-        remark = threading.Timer(3, self.note, ["Preparing the built-in model. The first time, this takes a minute."])
+        remark = threading.Timer(3, self.note, ["Loading the built-in model. The first time, this takes a minute."])
         remark.start()
         try:
             warm_up()
