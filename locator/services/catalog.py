@@ -85,7 +85,8 @@ def snapshot(user: User) -> Snapshot:
 
 
 def workspace(user: User) -> Workspace:
-    return Workspace.objects.get_or_create(owner=user)[0]
+    """Reading never writes: an account that has had no photos yet gets an unsaved one."""
+    return Workspace.objects.filter(owner=user).first() or Workspace(owner=user)
 
 
 def lock(user: User) -> Workspace:
