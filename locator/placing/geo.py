@@ -1,4 +1,4 @@
-"""Geometry on the sphere. Positions are unit vectors where they are averaged or compared, so 180° and the poles are ordinary."""
+"""Geometry on the sphere. Positions are averaged and compared as unit vectors, so 180° and the poles are ordinary."""
 
 import numpy as np
 from numpy.typing import ArrayLike

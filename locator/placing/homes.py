@@ -9,7 +9,7 @@ _HOME_DEPTH = 9  # cells about 40 km high
 
 
 def homes(photos: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
-    """Columns owner, lat and lon: the middle of the cell with geotags on the most days, so a busy holiday is not home."""
+    """Columns owner, lat and lon: the middle of the cell with geotags on the most days, not the most geotags."""
     spots = pl.concat(
         frame.filter(has_exact_geotag()).select("owner", "lat", "lon", day=pl.col(time).dt.date())
         for frame, time in ((photos, "taken"), (posts, "posted"))

@@ -49,7 +49,7 @@ class Store:
         return self._arrays[name]
 
     def strings(self, name: str, rows: np.ndarray | None = None) -> pl.Series:
-        data, starts = memoryview(self[f"{name}_bytes"]), self[f"{name}_offsets"]
+        data, starts = self[f"{name}_bytes"].data, self[f"{name}_offsets"]
         distinct, inverse = np.unique(np.arange(len(starts) - 1) if rows is None else rows, return_inverse=True)
         spans = zip(starts[distinct].tolist(), starts[distinct + 1].tolist(), strict=True)
         return pl.Series(name, [str(data[start:end], "utf-8") for start, end in spans], pl.String).gather(inverse)

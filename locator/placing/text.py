@@ -43,7 +43,7 @@ _PLAIN_LETTERS = {
 }
 _LONGEST_KEY = 256  # bytes; the rest of a longer word adds to the last position
 _POWERS = np.cumprod(np.full(_LONGEST_KEY + 1, 0x9E3779B97F4A7C15, np.uint64))
-_SIEVE_BITS = 23
+_SIEVE_BITS = 26
 
 
 class Case(IntEnum):
@@ -84,12 +84,13 @@ class KeyIndex:
     def sieve_for(keys: np.ndarray) -> np.ndarray:
         sieve = np.zeros(1 << _SIEVE_BITS, bool)
         sieve[keys >> np.uint64(64 - _SIEVE_BITS)] = True
-        return sieve
+        return np.packbits(sieve, bitorder="little")
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The row of each key, or -1."""
         rows = np.full(len(keys), -1)
-        likely = np.flatnonzero(self.sieve[(keys >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)])
+        bit = (keys >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)
+        likely = np.flatnonzero((self.sieve[bit >> 3] >> (bit.astype(np.uint8) & 7) & 1).view(bool))
         rows[likely] = find(self.keys, keys[likely])
         return rows
 
@@ -153,19 +154,19 @@ class Tokens:
     def phrases_in(self, index: KeyIndex) -> Phrases:
         found = []
         for length, start, key in self.runs(LONGEST_PHRASE):
-            row = index.find(key)
+            row = index.find(key) if length > 1 else index.find(self.spelling_keys)[self.spelling[start]]
             hit = np.flatnonzero(row >= 0)
             found.append((start[hit], np.full(len(hit), length), row[hit]))
         return Phrases(*map(np.concatenate, zip(*found, strict=True)))
 
     def words_at(self, start: np.ndarray, length: np.ndarray) -> pl.Series:
         """Phrases as folded words, with spaces where the script has them."""
-        words = pl.Series([""] * len(start), dtype=pl.String)
-        for offset in range(int(length.max(initial=0))):
-            token = np.where(offset < length, start + offset, start)
-            gap = np.where((offset > 0) & ~self.unspaced[token], " ", "")
-            word = pl.Series(gap, dtype=pl.String) + self.folded.gather(self.spelling[token])
-            words = (words + word).zip_with(pl.Series(offset < length), words)
+        words = self.folded.gather(self.spelling[start])
+        for offset in range(1, int(length.max(initial=0))):
+            longer = np.flatnonzero(length > offset)
+            token = start[longer] + offset
+            gap = pl.Series([" ", ""]).gather((self.unspaced[token] | ~self.is_word[token]).view(np.uint8))
+            words = words.scatter(longer, words.gather(longer) + gap + self.folded.gather(self.spelling[token]))
         return words
 
 

@@ -48,7 +48,7 @@ def _doubt_hours() -> pl.Expr:
 
 
 class Timeline:
-    """Adds the columns `person` (the owner's number), `seconds`, `doubt` (hours) and, for photos, `index` and `exact`."""
+    """Adds the columns `person` (the owner's number), `seconds`, `doubt` (hours); for photos, `index` and `exact`."""
 
     def __init__(self, photos: pl.DataFrame, posts: pl.DataFrame) -> None:
         owners = photos["owner"].unique().sort()

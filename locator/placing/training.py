@@ -180,7 +180,7 @@ def _region_models(
 def _cell_shapes(cell: np.ndarray, codes: np.ndarray, vectors: np.ndarray, share: np.ndarray) -> dict[str, np.ndarray]:
     """Each cell's most typical photo, which is central and in a busy spot, and how far its photos scatter."""
     middles = np.stack([np.bincount(cell, vectors[:, axis] * share) for axis in range(3)], axis=1)
-    middles /= np.maximum(np.linalg.norm(middles, axis=1, keepdims=True), 1e-12)
+    middles = middles / np.maximum(np.linalg.norm(middles, axis=1, keepdims=True), 1e-12)
     off_centre = geo.chord_km(vectors, middles[cell])
     scatter = np.sqrt(np.bincount(cell, off_centre**2 * share) / np.bincount(cell, share))
     spot = np.cumsum(first_of_run(codes)) - 1

@@ -3,12 +3,15 @@
 import random
 from datetime import datetime, timedelta
 
+import polars as pl
 import pytest
 
-from locator.placing.estimator import reach
+from locator.placing.estimator import estimate, reach
 from locator.placing.geo import distance_km
+from locator.placing.model import builtin_model
 from locator.placing.results import CLUELESS_RADIUS_KM
-from locator.records import Photo, Post, photo_frame
+from locator.placing.settings import Settings
+from locator.records import Photo, Post, photo_frame, post_frame
 
 LISBON, OSLO, TOKYO, MUNICH = (38.72, -9.14), (59.91, 10.75), (35.68, 139.72), (48.14, 11.58)
 NOON = datetime(2012, 6, 18, 12, 7, 31)
@@ -73,9 +76,9 @@ def test_reasons_name_the_tag_the_post_and_the_neighbour(place):
 
 def test_being_there_beats_news_and_retweets(place):
     posts = [
-        Post("here", posted=at(-2), text="Beautiful morning here in Toronto"),
+        Post("here", posted=at(2), text="Beautiful morning here in Toronto"),
         Post("news", posted=at(), text="Japan announced meltdown yesterday; situation grim"),
-        Post("shared", posted=at(), text="RT @someone: Beautiful morning here in Oslo", repost=True),
+        Post("shared", posted=at(-4), text="RT @someone: Beautiful morning here in Oslo", repost=True),
     ]
     assert off(place([Photo("a", taken=at())], posts)["a"], (43.7, -79.4)) < 30
 
@@ -219,3 +222,23 @@ def test_a_change_reaches_neighbours_album_mates_and_rare_tags():
         "album",
         "tag",
     ]
+
+
+def test_a_post_places_a_wordless_photo(place):
+    post = Post("s", posted=at(-5), text="Just arrived in Oslo, Norway")
+    found = place([Photo(str(n), taken=at(days=-40 * n)) for n in range(8)], [post])["0"]
+    assert off(found, OSLO) < 10
+    assert found["radius_km"] < CLUELESS_RADIUS_KM
+
+
+def test_remembered_preparation_gives_the_same_estimates():
+    photos, posts = library("x", 1)
+    photos, posts = photo_frame(photos), post_frame(posts)
+    corrected = photos.with_columns(
+        lat=pl.col("lat").fill_null(pl.when(id="x7").then(1.0)), lon=pl.col("lon").fill_null(pl.when(id="x7").then(2.0))
+    )
+    retitled = photos.with_columns(title=pl.lit("Reykjavik"))
+    memory = {}
+    for version in (photos, corrected, retitled):
+        fresh = estimate(version, posts, builtin_model(), Settings())
+        assert estimate(version, posts, builtin_model(), Settings(), memory=memory).equals(fresh)

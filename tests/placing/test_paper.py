@@ -79,9 +79,9 @@ def test_the_home_town_is_the_last_resort(model, place):
 def test_places_across_180_degrees_and_at_the_poles(model_of, place, method):
     straddling = [(-16.8, lon, "zqxisle") for lon in (179.99, -179.99, 180, -180)]
     poles = [(90, 0, "zqxnorth"), (-90, 0, "zqxsouth")]
-    model = model_of(*(straddling + poles) * 10)
+    model = model_of(*(straddling + poles) * 10, *[(n / 10, n / 5, "cat") for n in range(600)])
     photos = [Photo(tag, tag, tags=(tag,)) for tag in ("zqxisle", "zqxnorth", "zqxsouth")]
-    found = place(photos, model=model, method=method, mu=1, spread=1)
+    found = place(photos, model=model, method=method, mu=0.01, spread=1)
     assert abs(found["zqxisle"]["lon"]) > 179.9
     assert found["zqxisle"]["radius_km"] < 100
     assert (found["zqxnorth"]["lat"], found["zqxsouth"]["lat"]) == (90, -90)

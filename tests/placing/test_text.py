@@ -44,6 +44,7 @@ def test_spans():
         ("paris", "Paris, France"),
         ("Paris, Texas", "Paris, Texas, United States"),
         ("münchen", "Munich, Germany"),
+        ("porto", "Porto, Portugal"),
         ("Ljublj", "Ljubljana, Slovenia"),
     ],
 )

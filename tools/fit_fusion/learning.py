@@ -8,6 +8,8 @@ import torch
 from locator.placing.fusion.belief import SPREADS_KM
 from locator.placing.fusion.networks import SCALES_KM, ranker_logits, site_logits
 
+_RANKER_WIDTH = 96
+
 
 def _fit(
     features: np.ndarray,
@@ -69,37 +71,21 @@ def fit_sites(features: np.ndarray, km: np.ndarray, weight: np.ndarray, width: i
     return _fit(features, weight, layers, losses, steps=1500, batch=1024, decay=0.1, dropout=0.02, noise=0.1)
 
 
-def fit_ranker(
-    features: np.ndarray,
-    km: np.ndarray,
-    present: np.ndarray,
-    weight: np.ndarray,
-    *,
-    steps: int = 3000,
-    width: int = 96,
-    decay: float = 0.15,
-    dropout: float = 0.03,
-    noise: float = 0.15,
-    direct: float = 0.3,
-) -> dict[str, np.ndarray]:
+def fit_ranker(features: np.ndarray, km: np.ndarray, present: np.ndarray, weight: np.ndarray) -> dict[str, np.ndarray]:
+    """Maximises the mixture's density at the true spot."""
     squared, is_there = torch.from_numpy(km**2), torch.from_numpy(present.astype(np.float32))
     spreads = torch.from_numpy(SPREADS_KM**2)
     layers = {
-        "first": (features.shape[2], width),
-        "attend": (width, 1),
-        "rivals": (width, 64),
-        "second": (width, 64),
+        "first": (features.shape[2], _RANKER_WIDTH),
+        "attend": (_RANKER_WIDTH, 1),
+        "rivals": (_RANKER_WIDTH, 64),
+        "second": (_RANKER_WIDTH, 64),
         "out": (64, len(SPREADS_KM)),
     }
 
     def losses(weights: dict, inputs: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
         logits = ranker_logits(weights, inputs, is_there[rows])
         log_density = 3 * spreads.log() - 4 * (spreads + squared[rows, :, None]).log()
-        loss = logits.logsumexp((1, 2)) - (logits + log_density).logsumexp((1, 2))
-        if direct:
-            loss = loss + direct * ((2 * logits[..., :-1].logsumexp(2)).softmax(1) * (squared[rows] + 1).log() / 2).sum(
-                1
-            )
-        return loss
+        return logits.logsumexp((1, 2)) - (logits + log_density).logsumexp((1, 2))
 
-    return _fit(features, weight, layers, losses, steps=steps, batch=256, decay=decay, dropout=dropout, noise=noise)
+    return _fit(features, weight, layers, losses, steps=6000, batch=256, decay=0.15, dropout=0.03, noise=0.12)

@@ -11,7 +11,7 @@ import polars as pl
 
 from locator.formats.batch import completed
 from locator.formats.reading import read
-from locator.placing import geo
+from locator.placing import geo, grid
 from locator.placing.fusion.clocks import zone_offsets
 from locator.placing.fusion.documents import Documents
 from locator.placing.model import Model, builtin_model
@@ -105,6 +105,22 @@ def _some_wordless(photos: pl.DataFrame, share: float, seed: int) -> pl.DataFram
     return photos.with_columns(**{name: pl.when(bare).then(empty).otherwise(name) for name, empty in NO_WORDS.items()})
 
 
+def _with_private_tags(photos: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """Few of these owners tag, so tags are invented: some for a spot, some for a month, some for anything."""
+    spot = pl.Series(grid.first_code(grid.z_codes(photos["true_lat"], photos["true_lon"]), 11))
+    subjects = [
+        (pl.lit(spot), 0.5, 0.7),
+        (pl.col("taken").dt.truncate("1mo"), 0.3, 0.4),
+        (pl.lit((chance(photos, "id", seed=seed) * 12).floor()), 0.6, 1.0),
+    ]
+    for number, (subject, tagged_subjects, tagged_photos) in enumerate(subjects, seed + 1):
+        luck = chance(photos, "owner", subject, seed=number)
+        letters = (luck * 1e9).cast(pl.Int64).cast(pl.String).str.replace_many(list("0123456789"), list("qzxjkvwfgb"))
+        tagged = (luck < tagged_subjects) & (chance(photos, "id", seed=number) < tagged_photos)
+        photos = photos.with_columns(tags=pl.when(tagged).then(pl.concat_list("tags", letters)).otherwise("tags"))
+    return photos
+
+
 def _zone_offsets(frame: pl.DataFrame, column: str) -> pl.Expr:
     gazetteer = builtin_model().gazetteer
     seconds = frame[column].dt.epoch("s").to_numpy() + EPOCH
@@ -117,7 +133,7 @@ def _labelled(photos: pl.DataFrame) -> pl.DataFrame:
 
 
 def _evenly_over_the_world(photos: pl.DataFrame) -> pl.DataFrame:
-    """Much of the world corpus is regional crawls. No area may weigh far more than its people and their means suggest."""
+    """Much of the world corpus is regional crawls. No area may weigh far more than its wealth suggests."""
     gazetteer = builtin_model().gazetteer
     lat, lon, population = gazetteer.inhabitants()
     means = population * gazetteer.countries["gdp_per_head"].to_numpy()[gazetteer["country"][: len(lat)]]
@@ -163,7 +179,7 @@ def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
         small, large = train(others[0], scratch / f"small{fold}"), train(pl.concat(others), scratch / f"large{fold}")
         own = singles.filter(fold=fold)
         yield Lesson("world, trained", 0.14 / CORPUS_FOLDS, own, model=small)
-        yield Lesson("parks, trained", 0.18 / CORPUS_FOLDS, visits.filter(fold=fold), model=large, variants={(): 1.0})
+        yield Lesson("parks, trained", 0.27 / CORPUS_FOLDS, visits.filter(fold=fold), model=large, variants={(): 1.0})
 
     streams = _labelled(_some_of_each_owner(world.filter(pl.len().over("owner") >= 3), 40, seed=5))
     streams = _evenly_over_the_world(streams).with_columns(pl.col("weight") ** 0.5)
@@ -252,7 +268,7 @@ def tweet_lessons(bench: Path) -> Iterator[Lesson]:
 
     text_only = ("post_geotags",)
     photos, rest = sample(150, 1, minutes=30)
-    yield Lesson("tweets", 0.12, photos, rest, variants={(): 0.8, text_only: 1.0}, teaches_names=True)
+    yield Lesson("tweets", 0.15, photos, rest, variants={(): 1.0, text_only: 1.0}, teaches_names=True)
     yield Lesson("tweets, no posts", 0.02, photos, variants={(): 0.6})
     pieces = _some_wordless(_in_pieces(photos, "taken", 6), 0.7, seed=6)
     rest = _in_pieces(rest.filter(chance(rest, "id", seed=7) < 0.4), "posted", 6)
@@ -270,4 +286,10 @@ def tweet_lessons(bench: Path) -> Iterator[Lesson]:
     yield Lesson("tweets, some geotags", 0.05, photos, rest, variants={(): 0.5, text_only: 0.5})
     photos = _some_wordless(sample(600, 4, minutes=1)[0], 0.3, seed=8)
     photos = _geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=5) < 0.2)
-    yield Lesson("tweets as a library", 0.04, photos, variants={(): 0.7})
+    yield Lesson("tweets as a library", 0.03, photos, variants={(): 0.6})
+    photos = _with_private_tags(_some_wordless(photos, 0.7, seed=9), seed=10)
+    # Away from the usual spots is where a tag has something to add.
+    square = pl.Series(grid.first_code(grid.z_codes(photos["true_lat"], photos["true_lon"]), 9))
+    usual = pl.len().over("owner", square) / pl.len().over("owner")
+    photos = photos.with_columns(pl.col("weight") / (usual + 0.1))
+    yield Lesson("a library with private tags", 0.05, photos, variants={(): 0.8})

@@ -1,6 +1,6 @@
 """The ranker's answer is a mixture: each candidate, spread out by each of several distances.
 
-A component of spread s has P(distance ≤ r) = 1 − (1 + r²/s²)⁻³. The point, the radius and the regions all follow from it.
+A component of spread s has P(distance ≤ r) = 1 − (1 + r²/s²)⁻³. Point, radius and regions follow from it.
 """
 
 from dataclasses import dataclass
@@ -17,12 +17,25 @@ _SMALLEST_REGION = 0.005
 _RADIUS_PER_SPREAD = ((1 - RADIUS_COVERAGE) ** (-1 / 3) - 1) ** 0.5
 # On owners that it has not seen, the ranker is a little too sure.
 _CAUTION = 0.015
+_TRUST_IN_VAGUE_GEOTAG = 0.95
 
 
 def share_within(squared_km: np.ndarray) -> np.ndarray:
     """For each spread (the last axis), the probability of a squared distance up to the one given."""
     ratio = SPREADS_KM**2 / (SPREADS_KM**2 + squared_km)
     return 1 - ratio * ratio * ratio
+
+
+def confined(mixture: np.ndarray, candidates: Candidates, geotag: np.ndarray, accuracy_km: np.ndarray) -> np.ndarray:
+    """The mixtures of photos whose own geotag, though vague, says which region or country they are in."""
+    km = geo.chord_km(geo.unit_vectors(candidates.lat, candidates.lon), geotag[:, None])
+    reach = accuracy_km[:, None, None] / _RADIUS_PER_SPREAD
+    kept = mixture / (1 + (np.hypot(km[..., None], SPREADS_KM) / reach) ** 4)
+    # The geotag is a candidate too, and takes the belief that lay outside it.
+    spread = np.abs(np.log(SPREADS_KM / reach[:, 0])).argmin(axis=1)
+    own = np.where(candidates.present, km, np.inf).argmin(axis=1)
+    kept[np.arange(len(kept)), own, spread] += _TRUST_IN_VAGUE_GEOTAG * (1 - kept.sum(axis=(1, 2)))
+    return kept + mixture * (1 - kept.sum(axis=(1, 2), keepdims=True))
 
 
 @dataclass(frozen=True)

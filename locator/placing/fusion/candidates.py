@@ -10,6 +10,7 @@ from locator.placing.fusion.sites import Group, Sites, worth
 CANDIDATES = 20
 _SAME_SPOT_DEGREES = 0.008
 _SAME_AREA_DEGREES = 0.5
+_WELL_FOUNDED = 0.8
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ def choose(all_sites: list[Sites]) -> Candidates:
     within = joined([sites.within for sites in all_sites])
     # A source's later sites yield to the first of another, as its own ranking may be the thing that is wrong.
     promise = worth(within) / np.concatenate([np.sqrt(1 + np.arange(sites.row.shape[1])) for sites in all_sites])
+    group = np.concatenate([np.full(sites.row.shape[1], sites.group) for sites in all_sites])
+    # Where people in general live is no rival to good evidence about this person.
+    well_founded = (within[..., 3] * (group != Group.PRIOR)).max(axis=1, keepdims=True) > _WELL_FOUNDED
+    promise *= ~(well_founded & (group == Group.PRIOR))
     order = np.argsort(-promise, axis=1, kind="stable")
     rows = np.arange(len(order))[:, None]
     ranked = lat[rows, order], lon[rows, order]
@@ -63,5 +68,5 @@ def choose(all_sites: list[Sites]) -> Candidates:
         place=place[at],
         located_in=joined([sites.anchors.located_in[sites.row] for sites in all_sites])[at],
         within=within[at],
-        group=np.concatenate([np.full(sites.row.shape[1], Group(sites.group)) for sites in all_sites])[at[1]],
+        group=group[at[1]],
     )

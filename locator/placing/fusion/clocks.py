@@ -1,10 +1,8 @@
 """Cameras show local time and posts carry UTC. The two meet in the time zone of the place in question."""
 
 import numpy as np
-import polars as pl
 
-from locator.placing.arrays import first_of_run
-from locator.placing.gazetteer import Gazetteer
+from locator.placing.gazetteer import Gazetteer, zones
 from locator.placing.timeline import DAY, EPOCH, Timeline, moments
 
 _RHYTHM_DAYS = (2, 120)
@@ -12,17 +10,9 @@ _RHYTHM_DAYS = (2, 120)
 
 def zone_offsets(gazetteer: Gazetteer, place: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """Seconds by which each place's clocks were ahead of UTC at each moment."""
-    zone = gazetteer["zone"][place]
-    order = np.argsort(zone, kind="stable")
-    offsets = np.zeros(len(place), np.int64)
-    for rows in np.split(order, np.flatnonzero(first_of_run(zone[order])))[1:]:
-        utc = pl.Series((seconds[rows] - EPOCH) * 1000).cast(pl.Datetime("ms", "UTC"))
-        try:
-            local = utc.dt.convert_time_zone(gazetteer.zones[zone[rows[0]]]).dt.replace_time_zone(None)
-            offsets[rows] = local.dt.epoch("s").to_numpy() + EPOCH - seconds[rows]
-        except pl.exceptions.ComputeError:  # a zone newer than Polars' tables; the sun is near enough
-            offsets[rows] = gazetteer["lon"][place[rows]] * DAY / 360
-    return offsets
+    table = gazetteer["zone_offsets"]
+    day = (seconds - EPOCH) // DAY - int(zones.FIRST_DAY.timestamp()) // DAY
+    return table[gazetteer["zone"][place], day.clip(0, table.shape[1] - 1)].astype(np.int64) * zones.STEP_SECONDS
 
 
 class Rhythm:

@@ -129,7 +129,7 @@ class Regions:
         return Proposal(self._anchors, photo, cell, features)
 
     def features(self, rows: np.ndarray, lat: np.ndarray, lon: np.ndarray) -> list[np.ndarray]:
-        """For each candidate: its cell's lift, alone and against the best, and how thickly training photos lie there."""
+        """For each candidate: its cell's lift, alone and against the best, and its density of training photos."""
         model, lifts = self._model, self.lifts(rows)
         cell = model.grid.cell_of(grid.z_codes(lat, lon))
         lift = np.take_along_axis(lifts, cell, axis=1) * (cell >= 0)

@@ -36,7 +36,8 @@ ANYWHERE = {
     "now": "now today tonight morning afternoon evening just currently heute jetzt hoy ahora aujourd oggi vandaag",
     "senses": "beautiful lovely sunny rain raining snow weather view sunset walk walking enjoying lunch dinner "
     "breakfast coffee beer drinking waiting sitting hotel",
-    "travel": "flight train plane airport heading headed boarding driving flying bus trip route way bound off zug vuelo",
+    "travel": "flight train plane airport heading headed boarding driving flying bus trip route way "
+    "bound off zug vuelo",
     "plan": "tomorrow next will ll going soon wait booked tickets anyone planning hope hoping forward coming join "
     "morgen mañana demain week month",
     "memory": "last ago remember miss missing was were yesterday throwback tbt wish years gestern ayer hier latergram",

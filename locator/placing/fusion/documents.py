@@ -74,7 +74,7 @@ class Documents:
         return len(self.person)
 
     def items_of(self, docs: np.ndarray, item_starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Given where each text's items start: the position in `docs` and the item, for all items of those documents."""
+        """Given where each text's items start: all items of those documents, each with its position in `docs`."""
         position, use = expand(self.use_starts[docs], self.use_starts[docs + 1])
         text = self.use_text[use]
         of_use, item = expand(item_starts[text], item_starts[text + 1])

@@ -7,13 +7,13 @@ import polars as pl
 
 from locator.placing import geo, results
 from locator.placing.fusion import ranker, reasons
-from locator.placing.fusion.belief import Belief
+from locator.placing.fusion.belief import Belief, confined
 from locator.placing.fusion.candidates import Candidates, choose
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.evidence import Wording, all_sources
 from locator.placing.fusion.mentions import Mentions
-from locator.placing.fusion.places_named import mention_table
 from locator.placing.fusion.networks import Networks, shipped_networks
+from locator.placing.fusion.places_named import mention_table
 from locator.placing.fusion.sites import Sites, gather
 from locator.placing.model import Model
 from locator.placing.settings import Settings
@@ -21,11 +21,13 @@ from locator.placing.timeline import Timeline
 
 
 class FusionEstimator:
-    batch_size = 1000
+    batch_size = 2000
 
     def __init__(self, wording: Wording, timeline: Timeline, networks: Networks, top_k: int = Settings.top_k) -> None:
         self.wording, self.networks, self.top_k = wording, networks, top_k
         self.sources, self.gazetteer = all_sources(wording, timeline), wording.documents.gazetteer
+        vague = pl.col("lat").is_not_null() & ~pl.col("exact")
+        self._geotags = timeline.photos.select("lat", "lon", pl.col("accuracy_km").clip(1), vague=vague)
 
     @classmethod
     def prepare(cls, timeline: Timeline, model: Model, settings: Settings, memory: dict[str, Any]) -> "FusionEstimator":
@@ -44,7 +46,15 @@ class FusionEstimator:
 
     def place(self, rows: np.ndarray, explain: bool) -> pl.DataFrame:
         sites, candidates, features = self.survey(rows)
-        belief = Belief(candidates, self.networks.mixture(features, candidates.present))
+        mixture = self.networks.mixture(features, candidates.present)
+        geotags = self._geotags[rows]
+        if (vague := geotags["vague"].to_numpy()).any():
+            own = geotags.fill_null(1)
+            narrowed = confined(
+                mixture, candidates, geo.unit_vectors(own["lat"], own["lon"]), own["accuracy_km"].to_numpy()
+            )
+            mixture[vague] = narrowed[vague]
+        belief = Belief(candidates, mixture)
         lat, lon, radius = belief.at_best(candidates.lat), belief.at_best(candidates.lon), belief.radius_km()
         point = geo.unit_vectors(lat, lon)
         named = reasons.named_place(sites, point, radius, self.gazetteer["radius_km"])

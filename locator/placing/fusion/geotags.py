@@ -11,7 +11,7 @@ from locator.placing.fusion.neighbours import Link, Neighbours, OwnCamera, Photo
 from locator.placing.fusion.sites import Group, Source
 from locator.placing.timeline import DAY, Timeline
 
-SPOT_DEPTH = 12  # cells about 5 km high
+SPOT_DEPTH = 13  # cells about 2.5 km high
 
 
 def geotag_table(timeline: Timeline, *, from_posts: bool) -> pl.DataFrame:
@@ -48,6 +48,9 @@ def geotag_sources(table: pl.DataFrame, documents: Documents, photos: Photos, *,
             # Another camera's frames may crowd the photo's own camera out of the nearest few.
             yield Neighbours(own_camera.track, camera, near, Group.NEAR_GEOTAGS, each_side=1, most=2)
     yield Neighbours(track(moves), photos.person, near, Group.NEAR_GEOTAGS, each_side=5, most=8, own_camera=own_camera)
+    # Each day speaks with its main spots only, so that some days reach further than a busy hour.
     days = table.with_columns(count=pl.len().over("group", "day", "cell"))
-    days = days.filter(pl.int_range(pl.len()).over("group", "day") == pl.col("count").arg_max().over("group", "day"))
-    yield Neighbours(track(days), photos.person, far, Group.FAR_GEOTAGS, each_side=10, most=14, own_camera=own_camera)
+    days = days.filter(pl.int_range(pl.len()).over("group", "day", "cell") == pl.col("count") // 2)
+    days = days.filter(pl.col("count").rank("ordinal", descending=True).over("group", "day") <= 1 + from_posts)
+    each_side = 16 if from_posts else 8
+    yield Neighbours(track(days), photos.person, far, Group.FAR_GEOTAGS, each_side, most=14, own_camera=own_camera)

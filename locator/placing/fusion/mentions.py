@@ -57,7 +57,7 @@ class Mentions:
         return rows, within[rows]
 
     def _context_features(self, repeats: np.ndarray) -> np.ndarray:
-        """What other names say for the same metropolis, state and country: in the document, its week and the library."""
+        """What other names say for the same metropolis, state and country: in the document, week and library."""
         documents, gazetteer, place = self.documents, self.documents.gazetteer, self.place
         person, days = documents.person[self.doc], documents.seconds[self.doc] // DAY
         kind, within = gazetteer["kind"][place], self._within[self._reading]

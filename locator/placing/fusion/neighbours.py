@@ -11,14 +11,18 @@ from locator.placing.fusion.clocks import zone_offsets
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.networks import SCALES_KM, feature_matrix, log_odds, one_hot
 from locator.placing.fusion.sites import Anchors, Group, Proposal
-from locator.placing.timeline import DAY, HOUR, TIME_BITS, Timeline, moments
+from locator.placing.timeline import DAY, EPOCH, HOUR, TIME_BITS, Timeline, moments
 
 # Another camera is usually in the same bag, but may be a partner's: it counts as this much further off in time.
 _OTHER_CAMERA_HOURS = 1
 _SAME_DAY_HOURS = 24
 _TOGETHER_KM, _TRAVEL_KM_PER_HOUR = 30, 120
-_AGREEMENT_KM = (3, 25, 200)
+_AGREEMENT_KM = (1.5, 20, 200)
 _NO_NEIGHBOUR = 12.0
+
+
+def _is_weekend(seconds: np.ndarray) -> np.ndarray:
+    return ((seconds - EPOCH) // DAY + 3) % 7 >= 5  # 1970 began on a Thursday
 
 
 class Link(IntEnum):
@@ -50,7 +54,7 @@ class Photos:
 
 
 class Track:
-    """Anchors from photos or from posts, sorted within groups (owners, cameras or words) so that neighbours can be found.
+    """Anchors from photos or from posts, sorted within groups (owners, cameras or words) to find neighbours in.
 
     The table needs the columns `doc` and `group`.
     """
@@ -119,7 +123,7 @@ class Track:
         log_hours = np.where(exists, np.log(hours), np.float32(_NO_NEIGHBOUR))
 
         photo, slot = at = np.nonzero(exists)
-        # The nearest anchors on the same side, which may show a move in between, and on the other, which may confirm it.
+        # The nearest anchor on the same side may show a move in between, and that on the other may confirm it.
         sides = [slot // each_side * each_side, (1 - slot // each_side) * each_side]
         features = [
             log_hours[at],
@@ -129,6 +133,9 @@ class Track:
             np.log1p(slot % each_side),
             (anchors["seconds"][anchor[at]] // DAY == seconds[photo, 0] // DAY) & (hours[at] < _SAME_DAY_HOURS),
             same_album[at],
+            np.cos(ahead[at] * np.float32(2 * np.pi / 24)) * (doubt[at] < 1),  # people are in one place at one hour
+            (_is_weekend(anchors["seconds"][anchor[at]]) == _is_weekend(seconds[photo, 0]))
+            & (doubt[at] < _SAME_DAY_HOURS),
             votes[at],
             np.log(exists.sum(axis=1)[photo]),
             *(values[at] for values in agreement),

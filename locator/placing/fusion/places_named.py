@@ -1,4 +1,4 @@
-"""Places named by the photo itself, by posts and photos next to it, and by its owner over days, weeks and years."""
+"""Places named by the photo itself, and by the posts and photos next to it."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,13 @@ from locator.placing.arrays import expand
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.mentions import Mentions
 from locator.placing.fusion.neighbours import Link, Neighbours, Photos, Track
-from locator.placing.fusion.networks import SCALES_KM, feature_matrix, log_odds, one_hot
+from locator.placing.fusion.networks import SCALES_KM
 from locator.placing.fusion.sites import Anchors, Group, Proposal, Source, sharpness
+from locator.placing.fusion.windows import windows
 from locator.placing.gazetteer import Gazetteer
-from locator.placing.timeline import DAY, HOUR, Timeline, moments
+from locator.placing.timeline import HOUR, Timeline
 
-WINDOW_DAYS = (1.5, 10, 150, 1e6)
-_WINDOW_WEIGHTS = {-2: 0.15, -1: 0.6, 0: 1.0, 1: 0.6, 2: 0.15}
-_PLACES_PER_WINDOW = 6
-_LOCAL_RADIUS_KM = 45
 _NEIGHBOUR_FLOOR = 0.08
-_HOME_TOWN_DAYS = 12  # the profile counts as if its town had been named on this many days
 FIELD_KINDS = ["tag", "title", "description", "album"]
 
 
@@ -71,72 +67,6 @@ class OwnPlaces:
         return Proposal(self._anchors, photo, row, self._anchors["within"][row])
 
 
-class Windows:
-    """The places named most in the stretch of time around a photo. The longest stretches find home."""
-
-    most = _PLACES_PER_WINDOW
-    network: str | None = "window"
-
-    def __init__(self, daily: pl.DataFrame, anchors: Anchors, length: int, documents: Documents) -> None:
-        self._anchors, self._documents = anchors, documents
-        self._days = days = WINDOW_DAYS[length]
-        self.group = Group.TRIP if days < 30 else Group.HOME
-        weight = pl.col("weight")
-        bins = (
-            daily.filter(pl.col("doubt") <= 24 * days)
-            .group_by("group", "place", bin=((pl.col("day") + 0.5) / days).floor().cast(pl.Int64), maintain_order=True)
-            .agg(weight.sum(), pl.col("days").sum(), pl.col("row").get(weight.arg_max()), pl.col("metro").first())
-        )
-        shifts = _WINDOW_WEIGHTS if days != WINDOW_DAYS[-1] else {0: 1.0}
-        spread = pl.concat(
-            bins.with_columns(pl.col("bin") + shift, pl.col("weight", "days") * share)
-            for shift, share in shifts.items()
-        )
-        spread = spread.with_columns(window=moments(spread["group"].to_numpy(), spread["bin"].to_numpy() + 2))
-        table = (
-            spread.filter(pl.col("window").is_in(np.unique(self._windows(np.arange(documents.photo_count)))))
-            .group_by("window", "place", maintain_order=True)
-            .agg(weight.sum(), pl.col("days").sum(), pl.col("row").get(weight.arg_max()), pl.col("metro").first())
-            .with_columns(around=weight.sum().over("window", "metro"), total=weight.sum().over("window"))
-            .with_columns(places=pl.len().over("window", "metro"), promise=(weight * pl.col("around")).round(6))
-            .sort("window", "promise", "place", descending=[False, True, False])
-            .with_columns(promise=pl.col("promise") / 4 ** pl.int_range(pl.len()).over("window", "metro").clip(0, 10))
-            .sort("window", "promise", "place", descending=[False, True, False])
-            .filter(pl.int_range(pl.len()).over("window") < _PLACES_PER_WINDOW)
-        )
-        self._keys = table["window"].to_numpy()
-        gazetteer = documents.gazetteer
-        self._rows = table["row"].to_numpy()
-        weight, around, total, days, places = (
-            table[name].to_numpy() for name in ("weight", "around", "total", "days", "places")
-        )
-        place = table["place"].to_numpy()
-        self._features = np.ascontiguousarray(
-            feature_matrix(
-                one_hot(np.full(len(table), length), len(WINDOW_DAYS)),
-                np.log([weight, around, total, places]).T,
-                weight / days,
-                weight / total,
-                around / total,
-                log_odds(anchors["within"][self._rows]),
-                anchors["doc"][self._rows] < documents.photo_count,
-                np.log(gazetteer["radius_km"][place]),
-                gazetteer["fame"][place],
-            )
-        )
-
-    def _windows(self, rows: np.ndarray) -> np.ndarray:
-        documents = self._documents
-        return moments(documents.person[rows], (documents.seconds[rows] / DAY / self._days).astype(np.int64) + 2)
-
-    def propose(self, rows: np.ndarray) -> Proposal:
-        windows = self._windows(rows)
-        first, end = np.searchsorted(self._keys, windows), np.searchsorted(self._keys, windows, side="right")
-        dated_well_enough = self._documents.doubt[rows] <= 24 * self._days
-        photo, entry = expand(first, np.where(dated_well_enough, end, first))
-        return Proposal(self._anchors, photo, self._rows[entry], self._features[entry])
-
-
 def other_documents(named: pl.DataFrame, documents: Documents, photos: Photos) -> Iterator[Source]:
     """Sources for what the owner's other photos and posts name."""
     has_company = np.bincount(documents.person) > 1
@@ -159,25 +89,4 @@ def other_documents(named: pl.DataFrame, documents: Documents, photos: Photos) -
     if len(others):
         track = Track(others, documents, photos, from_posts=False, hides_day=False)
         yield Neighbours(track, photos.person, Link.PHOTO_WORDS, Group.PHOTO_WORDS, each_side=8, most=10)
-
-    gazetteer, place = documents.gazetteer, named["place"].to_numpy()
-    metro = np.where(gazetteer["radius_km"][place] <= _LOCAL_RADIUS_KM, gazetteer["metro"][place], place)
-    counted = pl.when(kind="home_town").then(_HOME_TOWN_DAYS).otherwise(1.0)
-    daily = (
-        named.select(
-            "group",
-            "place",
-            "doubt",
-            "kind",
-            "weight",
-            row=pl.int_range(pl.len()),
-            metro=metro,
-            day=pl.col("seconds") // DAY,
-        )
-        .with_columns(weight=pl.col("weight").cast(pl.Float64) * counted, days=counted)
-        .sort("weight", descending=True, maintain_order=True)
-        .unique(["group", "day", "place"], keep="first", maintain_order=True)
-    )
-    anchors = Anchors(named, gazetteer)
-    for length in range(len(WINDOW_DAYS)):
-        yield Windows(daily, anchors, length, documents)
+    yield from windows(named, documents)

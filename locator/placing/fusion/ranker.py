@@ -25,7 +25,7 @@ def fitted_on() -> str:
 
 
 def nearness(sites: Sites, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each site's density at each point, (photos, sites, points), and the sites' summed support, (scales, photos, points)."""
+    """The density of shape (photos, sites, points), and the summed support of shape (scales, photos, points)."""
     squared = geo.squared_chords(sites.anchors.vectors[sites.row], vectors)
     bands = np.diff(sites.within, axis=2, prepend=np.float32(0)).clip(0) * _BAND_DENSITY
     density, kernel = np.zeros_like(squared), np.empty_like(squared)

@@ -11,7 +11,9 @@ from locator.placing.terms import photo_terms
 
 _OWN_WORDS = (Group.NAMES, Group.CORPUS, Group.VOCABULARY)
 _GEOGRAPHIC = 0.15
-_REASONS_PER_SOURCE = 4
+_UNSPOKEN = (Group.REGIONS, Group.PRIOR)
+_REASONS = 14  # sites; several of them may be one post or one tag
+_FAINT = 0.05
 
 
 def support(sites: Sites, point: np.ndarray) -> np.ndarray:
@@ -32,33 +34,32 @@ def named_place(all_sites: list[Sites], point: np.ndarray, radius_km: np.ndarray
 
 def reason_lists(rows: np.ndarray, all_sites: list[Sites], point: np.ndarray, documents: Documents) -> list[pl.Series]:
     """The evidence, terms and ignored columns."""
-    schema = {"row": pl.Int64, "kind": pl.String, "text": pl.String, "doc": pl.Int64, "weight": pl.Float32}
-    reasons, geographic = [pl.DataFrame(schema=schema)], [pl.DataFrame(schema=schema).select("row", "text")]
-    for sites in all_sites:
-        if sites.group in (Group.REGIONS, Group.PRIOR):
-            continue
-        weights = support(sites, point)
-        order = np.argsort(-weights, axis=1, kind="stable")[:, :_REASONS_PER_SOURCE]
-        photo, rank = np.nonzero(np.take_along_axis(weights, order, axis=1) > 0.05)
-        at = photo, order[photo, rank]
-        found = sites.anchors.table.select("kind", "text", "doc")[sites.row[at]]
-        reasons.append(found.with_columns(row=photo, weight=weights[at]).select(*schema).cast(schema))
-        if sites.group in _OWN_WORDS:
-            photo, slot = np.nonzero(sites.within[..., 3:].mean(axis=2) > _GEOGRAPHIC)
-            geographic.append(
-                pl.DataFrame({"row": photo, "text": sites.anchors.table["text"].gather(sites.row[photo, slot])})
-            )
-            geographic.append(reasons[-1].select("row", "text"))
-    evidence = pl.concat(reasons)
     # A photo's own words also reach it through its day and its year, and are listed once.
-    evidence = evidence.filter(evidence["doc"].to_numpy() != rows[evidence["row"]])
-    evidence = evidence.group_by("row", "kind", "text", "doc").agg(pl.col("weight").max())
+    weights = [
+        support(sites, point) * (sites.anchors["doc"][sites.row] != rows[:, None]) * (sites.group not in _UNSPOKEN)
+        for sites in all_sites
+    ]
+    every = np.concatenate([*weights, np.full((len(rows), _REASONS), _FAINT, np.float32)], axis=1)
+    least = np.partition(every, -_REASONS, axis=1)[:, -_REASONS, None]
+    reasons, used = [], []
+    for sites, weight in zip(all_sites, weights, strict=True):
+        counted = weight >= least
+        reasons.append(_listed(sites, counted).with_columns(weight=weight[counted].astype(float)))
+        if sites.group in _OWN_WORDS:
+            used.append(_listed(sites, counted | (sites.within[..., 3:].mean(axis=2) > _GEOGRAPHIC)))
+    evidence = pl.concat(reasons).group_by("row", "kind", "text", "doc").agg(pl.col("weight").max())
     ref = documents.ids.gather(evidence["doc"].replace(-1, None)).fill_null("")
 
-    used = pl.concat(geographic).unique()
-    words = used.select("row", term=pl.col("text").str.split(" ")).explode("term", empty_as_null=False)
-    used = pl.concat([used.select("row", term=pl.col("text").str.replace_all(" ", "", literal=True)), words]).unique()
+    phrases = pl.concat(used or [reasons[0].clear()]).select("row", "text").unique()
     terms = photo_terms(documents.timeline.photos.select("tags", "title")[rows]).distinct()
-    terms = terms.join(used.with_columns(kept=True), on=["row", "term"], how="left", maintain_order="left")
-    terms = terms.with_columns(pl.col("kept").fill_null(False))
+    words = phrases.select("row", term=pl.col("text").str.split(" ")).explode("term", empty_as_null=False)
+    squashed = phrases.select("row", term=pl.col("text").str.replace_all(" ", "", literal=True))
+    kept = pl.concat([squashed, words]).unique().with_columns(kept=True)
+    terms = terms.join(kept, on=["row", "term"], how="left", maintain_order="left").fill_null(False)
     return [results.evidence_lists(evidence.with_columns(ref=ref), len(rows)), *results.term_lists(terms, len(rows))]
+
+
+def _listed(sites: Sites, chosen: np.ndarray) -> pl.DataFrame:
+    row, table = sites.row[chosen], sites.anchors.table
+    columns = {"row": np.nonzero(chosen)[0], "doc": sites.anchors["doc"][row].astype(np.int64)}
+    return pl.DataFrame(columns | {name: table[name].gather(row) for name in ("kind", "text")})

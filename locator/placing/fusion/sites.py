@@ -33,7 +33,7 @@ class Group(IntEnum):
 
 
 class Anchors:
-    """A table of spots. Besides lat and lon it may name a gazetteer `place`, a `doc`, and the evidence's kind and text."""
+    """A table of spots. Besides lat and lon it may have a gazetteer `place`, a `doc`, a `kind` and a `text`."""
 
     def __init__(self, table: pl.DataFrame, gazetteer: Gazetteer) -> None:
         self.table = table.with_columns(**{name: value for name, value in _DEFAULTS.items() if name not in table})

@@ -15,6 +15,7 @@ from locator.placing.text import Case
 _STOP_WORD_ZIPF = 5.4
 _WORDS_PER_PHOTO = 6
 _EACH_SIDE = 2
+_LONGEST_SHOWN = 30
 _OWNER_MIXER = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -66,7 +67,13 @@ class Vocabulary:
         table = geotags[geotag].with_columns(group=group, word=word, kind=pl.lit("vocabulary"))
         table = table.unique(["group", "day", "cell"], keep="first", maintain_order=True)
         distinct, inverse = np.unique(table["word"].to_numpy(), return_inverse=True)
-        text = documents.tokens.words_at(words.token[distinct], np.minimum(words.length[distinct], 8)).gather(inverse)
+        # "and Lesotho" counts as a pair, but is shown as the word that tells.
+        start, length = words.token[distinct], np.minimum(words.length[distinct], _LONGEST_SHOWN)
+        stop_first, stop_last = (
+            (length == 2) & (documents.zipf[at] >= _STOP_WORD_ZIPF) for at in (start, start + length - 1)
+        )
+        shortened = (stop_first | stop_last) & ~documents.tokens.unspaced[start]
+        text = documents.tokens.words_at(start + (shortened & stop_first), length - shortened).gather(inverse)
         self._track = Track(
             table.with_columns(text=text), documents, photos, from_posts=from_posts, hides_day=not from_posts
         )

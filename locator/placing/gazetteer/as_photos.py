@@ -13,7 +13,7 @@ _MOST_COPIES = 150
 
 
 def places_as_photos(gazetteer: Gazetteer) -> pl.DataFrame:
-    """Famous places give many photos. Each is tagged with its name, state and country, unless that is an everyday word."""
+    """Famous places give many photos. Their tags are their name, state and country, less everyday words."""
     fame, kind = gazetteer["fame"], gazetteer["kind"]
     names = gazetteer.store.strings("name")
     row = gazetteer.names.find(keys_of(fold_all(names)))

@@ -13,6 +13,7 @@ from locator.placing.arrays import factorise, find, first_of_run, flatten
 from locator.placing.gazetteer import lexicon, sources, surroundings
 from locator.placing.gazetteer.index import FORMAT, KIND, source_digest
 from locator.placing.gazetteer.kinds import Kind, NameType
+from locator.placing.gazetteer.zones import offset_table
 from locator.placing.text import UNSPACED, KeyIndex, Tokens, fold_all, keys_of
 
 PLACES_PER_NAME = 24
@@ -33,13 +34,12 @@ def write_gazetteer(folder: Path, geonames_dump: pl.DataFrame | None = None) -> 
     countries = sources.countries()
     languages, words = lexicon.build_lexicon()
     shares = sources.language_shares(countries, languages)
-    zones, columns = _place_columns(places, len(towns), countries)
+    columns = _place_columns(places, len(towns), countries)
     columns |= _town_columns(towns, countries["gdp_per_head"].to_numpy(), shares, columns["country"][: len(towns)])
     columns["metro"] = columns["metro"][columns["town"]]
     header = {
         "id": digest.hexdigest()[:12],
         "towns": len(towns),
-        "zones": zones,
         "languages": languages,
         "countries": countries.select("code", "name", "continent", "gdp_per_head").to_dict(as_series=False),
     }
@@ -47,7 +47,7 @@ def write_gazetteer(folder: Path, geonames_dump: pl.DataFrame | None = None) -> 
     storage.write(folder, KIND, FORMAT, header, arrays)
 
 
-def _place_columns(places: pl.DataFrame, town_count: int, countries: pl.DataFrame) -> tuple[list[str], dict[str, Any]]:
+def _place_columns(places: pl.DataFrame, town_count: int, countries: pl.DataFrame) -> dict[str, Any]:
     """Towns come first. Every other place takes what it lacks from its nearest town."""
     vectors = geo.unit_vectors(places["lat"], places["lon"])
     town = np.arange(len(places))
@@ -60,13 +60,14 @@ def _place_columns(places: pl.DataFrame, town_count: int, countries: pl.DataFram
     country_radius = np.full(len(countries), 50, np.float32)
     country_radius[country[nations]] = places["radius_km"].to_numpy()[nations]
     zones, zone = factorise(places["zone"].head(town_count))
-    return zones.to_list(), {
+    return {
         **{name: places[name] for name in ("name", "kind", "lat", "lon", "radius_km", "fame", "population")},
         "name_count": places["other_names"].list.len().cast(pl.Int32),
         "town": town.astype(np.int32),
         "country": np.where(country >= 0, country, country[town]),
         "state": state.cast(pl.Int32).fill_null(-1).to_numpy()[town],
         "zone": zone.astype(np.int16)[town],
+        "zone_offsets": offset_table(zones, places["lon"].to_numpy()[np.unique(zone, return_index=True)[1]]),
         "country_radius_km": country_radius,
     }
 
@@ -97,8 +98,8 @@ def _names(places: pl.DataFrame) -> pl.DataFrame:
         ("codes", NameType.CODE),
         ("demonyms", NameType.DEMONYM),
     ):
-        place, name = flatten(places[column])
-        parts.append(pl.DataFrame({"place": place, "name": name, "type": int(name_type)}))
+        place, listed = flatten(places[column])
+        parts.append(pl.DataFrame({"place": place, "name": listed, "type": int(name_type)}))
     names = pl.concat(parts)
     name = pl.col("name")
     # In Japanese and Chinese the word for city or prefecture is usually left off.

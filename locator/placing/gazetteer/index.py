@@ -3,6 +3,7 @@
 import hashlib
 from functools import cache, cached_property
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,7 +40,6 @@ class Gazetteer:
         self.store, self.folder = store, store.folder
         self.id: str = store.header["id"]
         self.town_count: int = store.header["towns"]
-        self.zones: list[str] = store.header["zones"]
         self.countries = pl.DataFrame(store.header["countries"])
         self.names = KeyIndex(store["name_keys"], store["name_sieve"])
         self.words = KeyIndex(store["word_keys"], store["word_sieve"])
@@ -62,6 +62,9 @@ class Gazetteer:
         """The main town of the nearest inhabited 0.1° square."""
         return self["nearest_town"][geo.raster_index(lat, lon, RASTER_ROWS)]
 
+    def country_near(self, lat: ArrayLike, lon: ArrayLike) -> pl.Series:
+        return self.countries["name"].gather(self["country"][self.town_near(lat, lon)]).rename("country")
+
     def search(self, text: str, limit: int = 10) -> list[Place]:
         """Places by name or its start. "Paris, Texas" narrows by state or country."""
         name, *qualifiers = text.split(",")
@@ -71,7 +74,7 @@ class Gazetteer:
             countries = self["country"][wider[self["kind"][wider] == Kind.COUNTRY]]
             places = places[np.isin(self["state"][places], wider) | np.isin(self["country"][places], countries)]
         places = places[: 3 * limit]
-        distinct = {label: place for label, place in reversed(list(zip(self.labels(places), places, strict=True)))}
+        distinct = dict(reversed(list(zip(self.labels(places), places, strict=True))))
         places = places[np.isin(places, list(distinct.values()))][:limit]
         return self._places(places, self.labels(places))
 
@@ -86,9 +89,15 @@ class Gazetteer:
         row = self.names.find(keys_of(folded))[0]
         exact = self["entry_place"][self["name_starts"][row] : self["name_starts"][row + 1] if row >= 0 else 0]
         whole = self["search_place"][first:end][self["search_names"][first:end] == prefix]
-        places = np.union1d(exact, self["search_place"][first:end])
+        starting = self["search_place"][first:end]
+        places = np.union1d(exact, starting)
         places = places[~np.isin(self["kind"][places], [Kind.HUB, Kind.NICKNAME])]
-        rank = self["fame"][places] + np.isin(places, exact) + 1.5 * np.isin(places, whole)
+        rank = (
+            self["fame"][places]
+            + 0.5 * np.isin(places, exact)
+            + 1.5 * np.isin(places, whole)
+            + np.isin(places, starting)
+        )
         return places[np.argsort(-rank, kind="stable")]
 
     def towns_in_view(self, south: float, west: float, north: float, east: float, limit: int) -> list[Place]:
@@ -107,24 +116,19 @@ class Gazetteer:
         country = self["country"][places]
         in_country = ~np.isin(kind, [Kind.COUNTRY, Kind.CONTINENT]) & ((kind == Kind.STATE) | (radius < 150))
         in_state = in_country & (kind != Kind.STATE) & self._names_states[country]
-        parts = self._address(places, np.where(in_state, state, -1), np.where(in_country, country, -1))
-        return _joined(parts.select("town", "state", "country"))
-
-    def address(self, lat: ArrayLike, lon: ArrayLike, radius_km: ArrayLike) -> pl.DataFrame:
-        """Columns town, state, country and country_code, each empty where the radius is too vague for it."""
-        return self._address(*self._containing(lat, lon, radius_km)[:3])
+        return self._address(places, np.where(in_state, state, -1), np.where(in_country, country, -1))
 
     def describe(
         self, lat: ArrayLike, lon: ArrayLike, radius_km: ArrayLike, named: np.ndarray | None = None
     ) -> list[str]:
         """A name as precise as the radius allows.
 
-        `named` gives the place that the evidence named, or -1. It is used if it is about where and as large as the estimate.
+        `named` gives the place that the evidence named, or -1. It is used if it fits in position and size.
         """
         lat, lon, radius = (np.asarray(values, float) for values in (lat, lon, radius_km))
         town, state, country, continent = self._containing(lat, lon, radius)
         state = np.where((town < 0) | self._names_states[country], state, -1)
-        names = _joined(self._address(town, state, country).select("town", "state", "country"))
+        names = self._address(town, state, country)
         names = names.zip_with(names != "", _at(self.countries["continent"], continent))
         if named is not None:
             extent, kind = self["radius_km"][named], self["kind"][named]
@@ -137,8 +141,7 @@ class Gazetteer:
     def _containing(self, lat: ArrayLike, lon: ArrayLike, radius_km: ArrayLike) -> tuple[np.ndarray, ...]:
         """Town, state, country and the country that tells the continent, each -1 where it would claim too much."""
         radius = np.asarray(radius_km, float)
-        chords, towns = self._town_tree.query(geo.unit_vectors(lat, lon).reshape(-1, 3), k=12)
-        km = chords * geo.EARTH_RADIUS_KM
+        towns = self._town_tree.query(geo.unit_vectors(lat, lon).reshape(-1, 3), k=6)[1]
         country, state = self["country"][towns[:, 0]], self["state"][towns[:, 0]]
         # A city outshines its suburbs as far as it reaches, and further for a vague estimate.
         towns = np.column_stack([towns, self["metro"][towns[:, 0]], self.town_near(lat, lon)])
@@ -159,18 +162,19 @@ class Gazetteer:
             np.where(on_land & (radius <= CLUELESS_RADIUS_KM), country, -1),
         )
 
-    def _address(self, town: np.ndarray, state: np.ndarray, country: np.ndarray) -> pl.DataFrame:
-        def names(places: np.ndarray) -> pl.Series:
-            return self.store.strings("name", np.maximum(places, 0)).zip_with(pl.Series(places >= 0), pl.Series([""]))
-
-        return pl.DataFrame(
-            {
-                "town": names(town),
-                "state": names(state),
-                "country": _at(self.countries["name"], country),
-                "country_code": _at(self.countries["code"], country),
-            }
+    def _address(self, place: np.ndarray, state: np.ndarray, country: np.ndarray) -> pl.Series:
+        """The names joined by commas, without the parts that are -1 or repeat another."""
+        distinct, inverse = np.unique(
+            ((place.astype(np.int64) + 1) << 36) + ((state + 1).astype(np.int64) << 9) + country + 1,
+            return_inverse=True,
         )
+        first = np.zeros(len(distinct), np.int64)
+        first[inverse] = np.arange(len(inverse))
+        places, states = (self.store.strings("name", np.maximum(rows[first], 0)) for rows in (place, state))
+        parts = zip(places, states, self.countries["name"].gather(country[first]), strict=True)
+        given = (np.column_stack([place, state, country])[first] >= 0).tolist()
+        names = [", ".join(dict.fromkeys(compress(*pair))) for pair in zip(parts, given, strict=True)]
+        return pl.Series(names, dtype=pl.String).gather(inverse)
 
     @cached_property
     def _names_states(self) -> np.ndarray:
@@ -186,11 +190,6 @@ class Gazetteer:
 def _at(names: pl.Series, rows: np.ndarray) -> pl.Series:
     """Row -1 gives empty text."""
     return pl.concat([names, pl.Series([""])]).gather(rows)
-
-
-def _joined(parts: pl.DataFrame) -> pl.Series:
-    lists = pl.concat_list(pl.all()).list.filter(pl.element() != "").list.unique(maintain_order=True)
-    return parts.select(lists.list.join(", ")).to_series()
 
 
 def source_digest() -> str:

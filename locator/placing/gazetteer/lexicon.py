@@ -25,9 +25,9 @@ def build_lexicon() -> tuple[list[str], dict[str, Any]]:
     keys = np.unique(np.concatenate([word_keys for word_keys, _ in lists]))
     keys = keys[keys != 0]
     table = np.zeros((len(keys), len(languages)), np.uint8)
-    for column, (word_keys, zipf) in enumerate(lists):
+    for column, (word_keys, tenths) in enumerate(lists):
         row = find(keys, word_keys)
-        np.maximum.at(table[:, column], row[row >= 0], zipf[row >= 0])
+        np.maximum.at(table[:, column], row[row >= 0], tenths[row >= 0])
     # For each word: its frequency in English, in the language that uses it most, and in the tenth (names travel).
     summary = np.stack([table[:, 0], table.max(axis=1), np.sort(table, axis=1)[:, -10]], axis=1)
     columns = {"word_keys": keys, "word_sieve": KeyIndex.sieve_for(keys), "word_zipf": table, "word_summary": summary}
