@@ -79,8 +79,8 @@ def summarise(model: Model) -> dict[str, Any]:
     lat, lon = model["photo_lat"], model["photo_lon"]
     row, column = raster_index(lat, lon, 180)
     sample = np.random.default_rng(0).permutation(len(lat))[:COUNTRY_SAMPLE]
-    countries = model.gazetteer.address(lat[sample], lon[sample], np.zeros(len(sample)))["country"]
-    counts = countries.filter(countries != "").value_counts().sort("count", "country", descending=[True, False])
+    countries = model.gazetteer.country_near(lat[sample], lon[sample])
+    counts = countries.value_counts().sort("count", "country", descending=[True, False])
     return model.info | {
         "bytes": sum(file.stat().st_size for file in model.store.folder.rglob("*")),
         "squares": len(np.unique(row * 360 + column)),
