@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.placing import run_and_print
+from benchmarks.harness import run_and_print
 
 SMALL = 500
 PHOTOS_PER_OWNER = 500

@@ -12,6 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.generate import write_exports
+from benchmarks.harness import run_and_print
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 
@@ -76,10 +77,4 @@ def _originals(folder: Path, user: object) -> str:
 
 
 if __name__ == "__main__":
-    import django
-
-    with tempfile.TemporaryDirectory() as data:
-        os.environ.update(GEOPLACE_DATA=data, DATABASE_URL="", DJANGO_SETTINGS_MODULE="geoplace_web.settings")
-        django.setup()
-        for row in measure(Path(data), int(sys.argv[1]) if sys.argv[1:] else 50_000):
-            print("{:<40}{:>7.2f} s   {}".format(*row), flush=True)
+    run_and_print(measure)

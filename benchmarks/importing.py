@@ -17,7 +17,7 @@ import polars as pl
 from PIL import Image
 
 from benchmarks.generate import corpus, write_exports
-from benchmarks.placing import _floor, _timed, run_and_print
+from benchmarks.harness import reading_floor, run_and_print, timed
 from locator.formats.batch import Batch
 from locator.formats.images import THUMBNAIL_PIXELS
 from locator.formats.reading import read, read_into
@@ -52,7 +52,7 @@ def _library(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
     exports = write_exports(folder / "exports", photos, 2 * photos)
-    floor = _floor(exports)
+    floor = reading_floor(exports)
     yield "floor: zipfile and json.loads", floor, ""
     whole, processor, memory = imported(*((path.name, path.read_bytes()) for path in exports))
     remark = f"{whole / floor:.1f} x floor, {processor:.1f} s of processor, {memory:.0f} MB"
@@ -65,7 +65,7 @@ def _table(folder: Path, rows: int) -> Iterator[tuple[str, float, str]]:
     path = folder / "corpus.csv"
     with path.open("wb") as out:
         write_photos(corpus(rows), out)
-    floor, seconds = _timed(lambda: pl.read_csv(path, infer_schema=False)), _timed(lambda: read([path]))
+    floor, seconds = timed(lambda: pl.read_csv(path, infer_schema=False)), timed(lambda: read([path]))
     yield f"read a table of {rows:,} photos", seconds, f"Polars alone takes {floor:.2f} s to split it into text cells"
 
 
@@ -83,8 +83,8 @@ def _thumbnails(folder: Path) -> Iterator[tuple[str, float, str]]:
             with Image.open(path) as image:
                 image.resize((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS * 3 // 4)).save(io.BytesIO(), "JPEG")
 
-    floor = _timed(plain)
-    seconds = _timed(lambda: read_into(Batch(), [(folder, None)], keep_thumbnail=lambda jpeg: "kept"))
+    floor = timed(plain)
+    seconds = timed(lambda: read_into(Batch(), [(folder, None)], keep_thumbnail=lambda jpeg: "kept"))
     yield f"thumbnails of {IMAGES} 12-megapixel JPEGs", seconds, f"{floor / seconds:.1f} x as fast as open and resize"
 
 
@@ -99,7 +99,7 @@ def _work() -> None:
             jobs.running.run(job, raise_bugs=True)
 
     before = time.process_time()
-    seconds = _timed(work)
+    seconds = timed(work)
     status = Path("/proc/self/status")  # getrusage would start from the parent's peak
     peak_mb = int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024 if status.exists() else math.nan
     print(json.dumps([seconds, time.process_time() - before, peak_mb]))

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.placing import imported_library, run_and_print
+from benchmarks.harness import imported_library, run_and_print
 
 SMALL = 500
 RUNS = 15

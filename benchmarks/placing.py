@@ -4,19 +4,15 @@ python -m benchmarks.placing [PHOTOS]    # with twice as many posts
 """
 
 import json
-import os
 import resource
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from benchmarks.generate import write_exports
+from benchmarks.harness import imported_library, reading_floor, run_and_print, timed
 
 CORRECTIONS = 5
 
@@ -26,7 +22,7 @@ def measure(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
     from locator.services import catalog, estimating, importing, jobs, review
 
     user = imported_library(folder, photos)
-    floor = _floor(sorted((folder / str(photos)).glob("*.zip")))
+    floor = reading_floor(sorted((folder / str(photos)).glob("*.zip")))
     yield "floor: zipfile and json.loads", floor, ""
 
     estimating.forget_estimates(user)
@@ -44,7 +40,7 @@ def measure(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
     def correct(number: int) -> tuple[float, int]:
         photo = catalog.catalog(user).filter(status="estimate").sample(1, seed=number)
         review.confirm(user, photo, review.Spot(38.71, -9.14, 0.05))
-        return _timed(lambda: jobs.run_pending(user)), user.jobs.latest("pk").result["placed"]
+        return timed(lambda: jobs.run_pending(user)), user.jobs.latest("pk").result["placed"]
 
     (cold, _), *runs = [correct(number) for number in range(CORRECTIONS + 1)]
     seconds, placed = map(statistics.median, zip(*runs, strict=True))
@@ -64,47 +60,6 @@ def measure(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
     )
 
 
-def imported_library(folder: Path, photos: int) -> Any:
-    """An account that holds a generated library, placed."""
-    from django.contrib.auth.models import User
-    from django.core.management import call_command
-
-    from locator.services import importing
-
-    call_command("migrate", verbosity=0)
-    user, new = User.objects.get_or_create(username=f"library-{photos}")
-    if new:
-        importing.import_paths(user, write_exports(folder / str(photos), photos, 2 * photos))
-    return user
-
-
-def run_and_print(measure: Callable[[Path, int], Iterator[tuple[str, float, str]]]) -> None:
-    import django
-
-    with tempfile.TemporaryDirectory() as data:
-        os.environ.update(GEOPLACE_DATA=data, DATABASE_URL="", DJANGO_SETTINGS_MODULE="geoplace_web.settings")
-        django.setup()
-        for row in measure(Path(data), int(sys.argv[1]) if sys.argv[1:] else 50_000):
-            print("{:<40}{:>8.3f} s   {}".format(*row), flush=True)
-
-
-def _timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def _floor(archives: list[Path]) -> float:
-    def read() -> None:
-        for path in archives:
-            with zipfile.ZipFile(path) as archive:
-                for name in archive.namelist():
-                    data = archive.read(name)
-                    json.loads(data[data.index(b"[") :] if name.endswith(".js") else data)
-
-    return _timed(read)
-
-
 def _work() -> None:
     import django
 
@@ -117,7 +72,7 @@ def _work() -> None:
     writes: list[float] = []
     post_save.connect(lambda **_: writes.append(time.perf_counter()), Change, weak=False)
     start = time.perf_counter()
-    seconds = _timed(lambda: jobs.run_pending(raise_bugs=True))
+    seconds = timed(lambda: jobs.run_pending(raise_bugs=True))
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if (status := Path("/proc/self/status")).exists():  # on Linux the figure above starts from the parent's
         peak_mb = int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
