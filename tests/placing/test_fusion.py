@@ -135,17 +135,19 @@ def test_an_untrusted_date_does_not_mislead(place, date):
 
 
 def test_a_post_with_only_a_day_is_weaker(place):
-    def radius(day_only):
-        post = Post("s", posted=datetime(2012, 6, 18), day_only=day_only, lat=51.5, lon=-0.1)
-        return place([Photo("a", taken=datetime(2012, 6, 18, 1, 5))], [post])["a"]["radius_km"]
+    def found(day_only):
+        midnight = Post("s", posted=datetime(2012, 6, 18), day_only=day_only, lat=51.5, lon=-0.1)
+        earlier = Post("t", posted=datetime(2012, 6, 17, 22), lat=51.75, lon=-1.26)
+        return place([Photo("a", taken=datetime(2012, 6, 18, 1, 5))], [midnight, earlier])["a"]
 
-    assert radius(True) > 2 * radius(False)
+    assert off(found(False), (51.5, -0.1)) < 2
+    assert off(found(True), (51.75, -1.26)) < 2
 
 
 def test_a_vague_geotag_is_weak_evidence(place):
     vague = geotag("a", (39.6, -8), at(), accuracy_km=300)
     alone, tagged = place([vague])["a"], place([vague._replace(tags=("Lisboa",))])["a"]
-    assert off(alone, (39.6, -8)) < 300 < CLUELESS_RADIUS_KM > alone["radius_km"] > 100
+    assert off(alone, (39.6, -8)) < 100 < alone["radius_km"] < 600
     assert off(tagged, LISBON) < 10
 
 

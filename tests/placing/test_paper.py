@@ -84,7 +84,7 @@ def test_places_across_180_degrees_and_at_the_poles(model_of, place, method):
     found = place(photos, model=model, method=method, mu=0.01, spread=1)
     assert abs(found["zqxisle"]["lon"]) > 179.9
     assert found["zqxisle"]["radius_km"] < 100
-    assert (found["zqxnorth"]["lat"], found["zqxsouth"]["lat"]) == (90, -90)
+    assert (found["zqxnorth"]["lat"], found["zqxsouth"]["lat"]) == pytest.approx((90, -90), abs=0.01)
 
 
 def test_the_built_in_model_knows_towns(place):

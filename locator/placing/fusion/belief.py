@@ -12,6 +12,9 @@ from locator.placing.fusion.candidates import Candidates
 from locator.placing.results import RADIUS_COVERAGE
 
 SPREADS_KM = np.array([0.8, 2.6, 8, 24, 70, 200, 550, 1500, 4000, 11000], np.float32)
+# A component's typical squared distance from its centre, and a floor, as errors of about a kilometre are all alike.
+_BLUR = 0.22 * SPREADS_KM**2 + 1.5
+_WORTH_MOVING_KM = 0.2
 _SMALLEST_RADIUS_KM = 0.3
 _SMALLEST_REGION = 0.005
 _RADIUS_PER_SPREAD = ((1 - RADIUS_COVERAGE) ** (-1 / 3) - 1) ** 0.5
@@ -50,24 +53,30 @@ class Regions:
 
 
 class Belief:
+    """`point` has the least expected log error, and `best` is the candidate that it started from."""
+
     def __init__(self, candidates: Candidates, mixture: np.ndarray) -> None:
         self.candidates, self.mixture = candidates, mixture
-        vectors = geo.unit_vectors(candidates.lat, candidates.lon)
-        self._squared = geo.squared_chords(vectors, vectors)
+        self._vectors = geo.unit_vectors(candidates.lat, candidates.lon)
+        self._squared = geo.squared_chords(self._vectors, self._vectors)
         self._photos = np.arange(len(mixture))
-        # The candidate with the least expected log error, where errors under about a kilometre count alike.
         loss = np.zeros(mixture.shape[:2], np.float32)
-        for spread, km in enumerate(SPREADS_KM):
-            loss += (
-                np.log(self._squared + (0.22 * km * km + 0.7)) @ np.ascontiguousarray(mixture[:, :, spread, None])
-            )[..., 0]
+        for spread, blur in enumerate(_BLUR):
+            loss += (np.log(self._squared + blur) @ np.ascontiguousarray(mixture[:, :, spread, None]))[..., 0]
         self.best = np.where(candidates.present, loss, np.inf).argmin(axis=1)
+        start = point = self._vectors[self._photos, self.best]
+        for _ in range(3):  # reweighted means descend the same loss
+            weights = (mixture / (self._squared_from(point)[..., None] + _BLUR)).sum(axis=2)
+            point = np.einsum("ij,ijk->ik", weights, self._vectors)
+            point /= np.linalg.norm(point, axis=1, keepdims=True)
+        # A real spot, such as a neighbour's geotag, is worth more to its owner than a few metres.
+        self.point = np.where(geo.chord_km(point, start)[:, None] > _WORTH_MOVING_KM, point, start)
 
-    def at_best(self, values: np.ndarray) -> np.ndarray:
-        return values[self._photos, self.best]
+    def _squared_from(self, point: np.ndarray) -> np.ndarray:
+        return geo.squared_chords(self._vectors, point[:, None])[..., 0]
 
     def radius_km(self) -> np.ndarray:
-        return _radius(self.mixture, self.at_best(self._squared), RADIUS_COVERAGE + _CAUTION)
+        return _radius(self.mixture, self._squared_from(self.point), RADIUS_COVERAGE + _CAUTION)
 
     def regions(self, most: int) -> Regions:
         """Candidates that say the same thing merge. Each region is a quadtree cell about as large as it is vague."""

@@ -55,8 +55,8 @@ class FusionEstimator:
             )
             mixture[vague] = narrowed[vague]
         belief = Belief(candidates, mixture)
-        lat, lon, radius = belief.at_best(candidates.lat), belief.at_best(candidates.lon), belief.radius_km()
-        point = geo.unit_vectors(lat, lon)
+        point, radius = belief.point, belief.radius_km()
+        lat, lon = geo.lat_lon(point)
         named = reasons.named_place(sites, point, radius, self.gazetteer["radius_km"])
         place = self.gazetteer.describe(lat, lon, radius, named)
         frame = pl.DataFrame({"lat": lat, "lon": lon, "radius_km": radius, "place": place})
