@@ -74,6 +74,7 @@ def test_a_small_upload_re_places_only_what_it_can_affect(user, photos, fence, a
     run_jobs()
     assert placed_since(before) == {new.pk, photos.picnic.pk, photos.dog.pk}
     assert distance_km(place_of(photos.dog).lat, place_of(photos.dog).lon, 59.9, 10.7) < 50
+    assert place_of(photos.dog).radius_km < 500
 
 
 def test_a_correction_during_a_long_run_wins(photos, decide, meanwhile, place_all, place_of):
