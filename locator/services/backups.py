@@ -103,7 +103,8 @@ def _run_postgresql_tool(program: str, *arguments: str) -> None:
         raise InputError(f"{program} is not on PATH. Install PostgreSQL's client programs.")
     from psycopg.conninfo import make_conninfo
 
-    server = {name: value for name, value in connection.get_connection_params().items() if isinstance(value, str | int)}
+    given = connection.get_connection_params()
+    server = {name: str(value) for name, value in given.items() if isinstance(value, str | int)}
     password = server.pop("password", None)  # not among the arguments, which other users can list
     done = subprocess.run(
         [program, f"--dbname={make_conninfo(**server)}", "--no-password", *arguments],

@@ -81,7 +81,7 @@ def test_places_across_180_degrees_and_at_the_poles(model_of, place, method):
     poles = [(90, 0, "zqxnorth"), (-90, 0, "zqxsouth")]
     model = model_of(*(straddling + poles) * 10, *[(n / 10, n / 5, "cat") for n in range(600)])
     photos = [Photo(tag, tag, tags=(tag,)) for tag in ("zqxisle", "zqxnorth", "zqxsouth")]
-    found = place(photos, model=model, method=method, mu=0.01, spread=1)
+    found = place(photos, model=model, method=method, mu=1e-5, spread=1)
     assert abs(found["zqxisle"]["lon"]) > 179.9
     assert found["zqxisle"]["radius_km"] < 100
     assert (found["zqxnorth"]["lat"], found["zqxsouth"]["lat"]) == pytest.approx((90, -90), abs=0.01)

@@ -18,8 +18,9 @@ _WORTH_MOVING_KM = 0.2
 _SMALLEST_RADIUS_KM = 0.3
 _SMALLEST_REGION = 0.005
 _RADIUS_PER_SPREAD = ((1 - RADIUS_COVERAGE) ** (-1 / 3) - 1) ** 0.5
-# On owners that it has not seen, the ranker is a little too sure.
-_CAUTION = 0.015
+_HEDGE = 0.5
+# The spread that stands for each of a site's bands of distance.
+_BAND_SPREADS = [0, 2, 3, 5, 7, 9]
 _TRUST_IN_VAGUE_GEOTAG = 0.95
 
 
@@ -27,6 +28,18 @@ def share_within(squared_km: np.ndarray) -> np.ndarray:
     """For each spread (the last axis), the probability of a squared distance up to the one given."""
     ratio = SPREADS_KM**2 / (SPREADS_KM**2 + squared_km)
     return 1 - ratio * ratio * ratio
+
+
+def hedged(mixture: np.ndarray, candidates: Candidates) -> np.ndarray:
+    """Let a reliable site have its own say on how vague its candidate is.
+
+    The ranker has seen few whole libraries, and this makes its radii steadier on other owners.
+    """
+    say = _HEDGE * candidates.within[..., 3:4] ** 4
+    bands = np.diff(candidates.within, axis=2, prepend=np.float32(0), append=np.float32(1))
+    result = mixture * (1 - say)
+    result[..., _BAND_SPREADS] += say * mixture.sum(axis=2, keepdims=True) * bands
+    return result
 
 
 def confined(mixture: np.ndarray, candidates: Candidates, geotag: np.ndarray, accuracy_km: np.ndarray) -> np.ndarray:
@@ -76,7 +89,7 @@ class Belief:
         return geo.squared_chords(self._vectors, point[:, None])[..., 0]
 
     def radius_km(self) -> np.ndarray:
-        return _radius(self.mixture, self._squared_from(self.point), RADIUS_COVERAGE + _CAUTION)
+        return _radius(self.mixture, self._squared_from(self.point), RADIUS_COVERAGE)
 
     def regions(self, most: int) -> Regions:
         """Candidates that say the same thing merge. Each region is a quadtree cell about as large as it is vague."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from locator.placing import geo, results
 from locator.placing.fusion import ranker, reasons
-from locator.placing.fusion.belief import Belief, confined
+from locator.placing.fusion.belief import Belief, confined, hedged
 from locator.placing.fusion.candidates import Candidates, choose
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.evidence import Wording, all_sources
@@ -46,7 +46,7 @@ class FusionEstimator:
 
     def place(self, rows: np.ndarray, explain: bool) -> pl.DataFrame:
         sites, candidates, features = self.survey(rows)
-        mixture = self.networks.mixture(features, candidates.present)
+        mixture = hedged(self.networks.mixture(features, candidates.present), candidates)
         geotags = self._geotags[rows]
         if (vague := geotags["vague"].to_numpy()).any():
             own = geotags.fill_null(1)
