@@ -9,6 +9,7 @@ import numpy as np
 
 from locator.placing import geo, grid
 from locator.placing.fusion.candidates import Candidates
+from locator.placing.fusion.networks import SCALES_KM, log_odds
 from locator.placing.results import RADIUS_COVERAGE
 
 SPREADS_KM = np.array([0.8, 2.6, 8, 24, 70, 200, 550, 1500, 4000, 11000], np.float32)
@@ -18,7 +19,7 @@ _WORTH_MOVING_KM = 0.2
 _SMALLEST_RADIUS_KM = 0.3
 _SMALLEST_REGION = 0.005
 _RADIUS_PER_SPREAD = ((1 - RADIUS_COVERAGE) ** (-1 / 3) - 1) ** 0.5
-_HEDGE = 0.5
+_RELIABLE_LOG_ODDS, _BOOST, _HEDGE = 1.2, 1.3, 0.5
 # The spread that stands for each of a site's bands of distance.
 _BAND_SPREADS = [0, 2, 3, 5, 7, 9]
 _TRUST_IN_VAGUE_GEOTAG = 0.95
@@ -31,10 +32,15 @@ def share_within(squared_km: np.ndarray) -> np.ndarray:
 
 
 def hedged(mixture: np.ndarray, candidates: Candidates) -> np.ndarray:
-    """Let a reliable site have its own say on how vague its candidate is.
+    """Let a reliable site have its own say, on which area it is and on how vague its candidate is.
 
-    The ranker has seen few whole libraries, and this makes its radii steadier on other owners.
+    The ranker has seen few whole libraries. Alone, it favours the countries that their owners live in.
     """
+    vectors = geo.unit_vectors(candidates.lat, candidates.lon)
+    same_area = geo.squared_chords(vectors, vectors) < SCALES_KM[3] ** 2
+    surest = (same_area * (candidates.within[..., 3] * candidates.present)[:, None]).max(axis=2)
+    mixture = mixture * np.exp(_BOOST * np.maximum(log_odds(surest) - _RELIABLE_LOG_ODDS, 0))[..., None]
+    mixture /= mixture.sum(axis=(1, 2), keepdims=True)
     say = _HEDGE * candidates.within[..., 3:4] ** 4
     bands = np.diff(candidates.within, axis=2, prepend=np.float32(0), append=np.float32(1))
     result = mixture * (1 - say)
