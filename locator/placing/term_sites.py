@@ -17,18 +17,24 @@ def _run_totals(keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.bincount(run, weights)[run]
 
 
+def background_shares(codes: np.ndarray, owner_share: np.ndarray) -> np.ndarray:
+    """For each photo, the share of all owners in its cell at each of DEPTHS."""
+    everyone = np.stack([_run_totals(grid.first_code(codes, depth), owner_share) for depth in DEPTHS], axis=1)
+    return (everyone / owner_share.sum()).astype(np.float32)
+
+
 def term_sites(
     term: np.ndarray,
     photo: np.ndarray,
     share: np.ndarray,
     codes: np.ndarray,
     vectors: np.ndarray,
-    owner_share: np.ndarray,
+    background: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """Sites by term, strongest first.
 
     `term`, `photo` and `share` have one entry for each pair of a term and a photo, sorted by both; the shares of one
-    owner's photos with one term sum to 1. `codes` (sorted), `vectors` and `owner_share` have one for each photo.
+    owner's photos with one term sum to 1. `codes` (sorted), `vectors` and `background` have one for each photo.
     `site_owners` and `site_background` have a column for each of DEPTHS: the term's owners, and all owners' share.
     """
     keys = term << _CODE_BITS | codes[photo]
@@ -45,13 +51,12 @@ def term_sites(
 
     middles = np.stack([np.add.reduceat(vectors[photo, axis] * share, first)[chosen] for axis in range(3)], axis=1)
     lat, lon = geo.lat_lon(middles)
-    everyone = np.stack([_run_totals(grid.first_code(codes, depth), owner_share) for depth in DEPTHS], axis=1)
     return {
-        "site_term": spots[chosen] >> _CODE_BITS,
+        "site_sizes": np.bincount(spots[chosen] >> _CODE_BITS),
         "site_lat": lat.astype(np.float32),
         "site_lon": lon.astype(np.float32),
         "site_owners": owners[chosen].astype(np.float32),
-        "site_background": (everyone[photo[first[chosen]]] / owner_share.sum()).astype(np.float32),
+        "site_background": background[photo[first[chosen]]],
     }
 
 

@@ -44,6 +44,7 @@ _PLAIN_LETTERS = {
 _LONGEST_KEY = 256  # bytes; the rest of a longer word adds to the last position
 _POWERS = np.cumprod(np.full(_LONGEST_KEY + 1, 0x9E3779B97F4A7C15, np.uint64))
 _SIEVE_BITS = 26
+_TEXTS_PER_SLICE = 100_000
 
 
 class Case(IntEnum):
@@ -67,6 +68,9 @@ def fold(text: str) -> str:
 
 def keys_of(folded: pl.Series) -> np.ndarray:
     """0 for empty text."""
+    if len(folded) > _TEXTS_PER_SLICE:  # the work takes 24 bytes for each byte of text
+        starts_at = range(0, len(folded), _TEXTS_PER_SLICE)
+        return np.concatenate([keys_of(folded.slice(start, _TEXTS_PER_SLICE)) for start in starts_at])
     data, starts = utf8(folded)
     positions = np.arange(len(data)) - np.repeat(starts[:-1], np.diff(starts))
     sums = np.zeros(len(data) + 1, np.uint64)

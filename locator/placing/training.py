@@ -11,17 +11,18 @@ import polars as pl
 
 from locator.errors import InputError
 from locator.placing import geo, priors, storage
-from locator.placing.arrays import best_of_groups, factorise, first_of_run, group_starts
+from locator.placing.arrays import best_of_groups, factorise, first_of_run
 from locator.placing.gazetteer import Gazetteer, builtin_gazetteer
 from locator.placing.grid import Grid, default_cell_size, z_codes
 from locator.placing.model import FORMAT, GAZETTEER_FOLDER, KIND, Model, load_model, photo_keys
 from locator.placing.spread import spread_scores
-from locator.placing.term_sites import term_sites
+from locator.placing.term_sites import background_shares, term_sites
 from locator.placing.terms import Terms, tag_terms, word_terms
 from locator.placing.text import KeyIndex
 from locator.records import has_exact_geotag
 
 Progress = Callable[[float], None]
+_POSTINGS_PER_SLICE = 400_000
 
 
 def train(
@@ -111,37 +112,47 @@ def _fit(photos: pl.DataFrame, gazetteer: Gazetteer, cell_size: int, real: bool,
         first = np.flatnonzero(first_of_run(occurrences))
         postings, repeats = occurrences[first], np.diff(first, append=len(occurrences))
         del occurrences, first
-        term, photo = np.divmod(postings, len(where))
         report(0.4)
 
-        spread = pool.submit(lambda: spread_scores(term, lat[photo], lon[photo], term_count))
         climate = pool.submit(lambda: priors.climate_prior(grid, lat, lon, priors.koppen_classes()))
-        share, owner_share = _shares(term, owner[photo]), _shares(np.zeros_like(owner), owner)
-        vectors = geo.unit_vectors(lat, lon)
-        regions = pool.submit(_region_models, term, cell[photo], repeats, share, term_count)
-        sites = term_sites(term, photo, share, codes, vectors, owner_share) if real else {}
+        owner_share, vectors = _shares(np.zeros_like(owner), owner), geo.unit_vectors(lat, lon)
+        background = background_shares(codes, owner_share)
+
+        def statistics(first_term: int, end_term: int) -> dict[str, np.ndarray]:
+            rows = slice(*np.searchsorted(postings, np.array([first_term, end_term]) * len(lat)))
+            term, photo = np.divmod(postings[rows] - first_term * len(lat), len(lat))
+            share, count = _shares(term, owner[photo]), end_term - first_term
+            return {
+                "term_counts": np.bincount(term, repeats[rows]),
+                "term_owners": np.rint(np.bincount(term, share)).astype(np.int32),
+                "term_spread": spread_scores(term, lat[photo], lon[photo], count),
+                **_region_models(term, cell[photo], repeats[rows], share),
+                **(term_sites(term, photo, share, codes, vectors, background) if real else {}),
+            }
+
+        # A slice of the terms at a time keeps the working memory small, and both cores busy.
+        cuts = np.unique([*(postings[::_POSTINGS_PER_SLICE] // len(lat)), term_count])
+        slices = list(pool.map(statistics, cuts[:-1], cuts[1:]))
+        by_term = {name: np.concatenate([part.pop(name) for part in slices]) for name in list(slices[0])}
+        for table in ("region", "site") if real else ("region",):
+            by_term[f"{table}_starts"] = np.concatenate([[0], np.cumsum(by_term.pop(f"{table}_sizes"))])
+        photo_length = np.bincount(postings % len(lat), repeats, len(lat))
         report(0.8)
-        if real:
-            sites["site_starts"] = group_starts(sites.pop("site_term"), term_count)
         return {
             **vocabulary,
-            **regions.result(),
-            **sites,
+            **by_term,
             **_cell_shapes(cell, codes, vectors, owner_share),
             "owners": owners.filter((owners != "") & real),
-            "term_counts": np.bincount(term, repeats),
-            "term_owners": np.rint(np.bincount(term, share)).astype(np.int32),
-            "term_spread": spread.result(),
             "postings": postings,
             "posting_repeats": np.minimum(repeats, 255).astype(np.uint8),
             "photo_keys": np.sort(photo_keys(photos if real else photos.clear())),
             "photo_lat": lat,
             "photo_lon": lon,
-            "photo_length": np.bincount(photo, repeats, len(where)).astype(np.int32),
+            "photo_length": photo_length.astype(np.int32),
             "cell_codes": grid.codes,
             "cell_depths": grid.depths,
             "cell_counts": grid.counts,
-            "cell_length": np.bincount(cell[photo], repeats, len(grid)),
+            "cell_length": np.bincount(cell, photo_length),
             "cell_owners": np.bincount(cell, owner_share),
             "prior_population": priors.population_prior(grid, *gazetteer.inhabitants()),
             "prior_climate": climate.result(),
@@ -164,13 +175,11 @@ def _shares(term: np.ndarray, owner: np.ndarray) -> np.ndarray:
     return 1 / pairs.select(pl.len().over("pair")).to_series().to_numpy()
 
 
-def _region_models(
-    term: np.ndarray, cell: np.ndarray, repeats: np.ndarray, share: np.ndarray, term_count: int
-) -> dict[str, np.ndarray]:
+def _region_models(term: np.ndarray, cell: np.ndarray, repeats: np.ndarray, share: np.ndarray) -> dict[str, np.ndarray]:
     """n(t, R) as a sparse matrix by term, in occurrences and in owners."""
     first = np.flatnonzero(first_of_run(term) | first_of_run(cell))
     return {
-        "region_starts": group_starts(term[first], term_count),
+        "region_sizes": np.bincount(term[first]),
         "region_cell": cell[first].astype(np.int32),
         "region_counts": np.add.reduceat(repeats, first).astype(np.float32),
         "region_owners": np.add.reduceat(share, first).astype(np.float32),

@@ -21,7 +21,7 @@ from locator.placing.timeline import Timeline
 
 
 class FusionEstimator:
-    batch_size = 2000
+    batch_size = 1000
 
     def __init__(self, wording: Wording, timeline: Timeline, networks: Networks, top_k: int = Settings.top_k) -> None:
         self.wording, self.networks, self.top_k = wording, networks, top_k
