@@ -17,7 +17,7 @@ from locator.placing.timeline import DAY, moments
 _WORTH_A_SECOND_LOOK = 0.012
 _LIKELY_A_PLACE = 0.2
 _PLACES_PER_DOCUMENT = 16
-_LOCAL_RADIUS_KM = 45
+LOCAL_RADIUS_KM = 45
 _DAYS_OF_CONTEXT = 4
 _ROWS_PER_CHUNK = 50_000
 
@@ -61,7 +61,7 @@ class Mentions:
         documents, gazetteer, place = self.documents, self.documents.gazetteer, self.place
         person, days = documents.person[self.doc], documents.seconds[self.doc] // DAY
         kind, within = gazetteer["kind"][place], self._within[self._reading]
-        local = gazetteer["radius_km"][place] <= _LOCAL_RADIUS_KM
+        local = gazetteer["radius_km"][place] <= LOCAL_RADIUS_KM
         frame = pl.DataFrame(
             {
                 "doc": self.doc,

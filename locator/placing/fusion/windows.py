@@ -7,6 +7,7 @@ import polars as pl
 
 from locator.placing.arrays import expand
 from locator.placing.fusion.documents import Documents
+from locator.placing.fusion.mentions import LOCAL_RADIUS_KM
 from locator.placing.fusion.networks import feature_matrix, log_odds, one_hot
 from locator.placing.fusion.sites import Anchors, Group, Proposal, Source
 from locator.placing.timeline import DAY, moments
@@ -14,7 +15,6 @@ from locator.placing.timeline import DAY, moments
 WINDOW_DAYS = (1.5, 10, 150, 1e6)
 _WINDOW_WEIGHTS = {-2: 0.15, -1: 0.6, 0: 1.0, 1: 0.6, 2: 0.15}
 _PLACES_PER_WINDOW = 6
-_LOCAL_RADIUS_KM = 45
 _HOME_TOWN_DAYS = 12  # the profile counts as if its town had been named on this many days
 
 
@@ -90,7 +90,7 @@ class Windows:
 def windows(named: pl.DataFrame, documents: Documents) -> Iterator[Source]:
     """A source for each length of window. A place counts once a day, however often it is named."""
     gazetteer, place = documents.gazetteer, named["place"].to_numpy()
-    metro = np.where(gazetteer["radius_km"][place] <= _LOCAL_RADIUS_KM, gazetteer["metro"][place], place)
+    metro = np.where(gazetteer["radius_km"][place] <= LOCAL_RADIUS_KM, gazetteer["metro"][place], place)
     counted = pl.when(kind="home_town").then(_HOME_TOWN_DAYS).otherwise(1.0)
     daily = (
         named.select(
