@@ -15,6 +15,27 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Digest",
+            fields=[
+                (
+                    "owner",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "edition",
+                    models.CharField(help_text="Names the code and the gazetteer that it holds for.", max_length=100),
+                ),
+                ("periods", models.BinaryField()),
+                ("mentions", models.BinaryField()),
+                ("tallies", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Photo",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -78,6 +78,19 @@ class Estimate(Spot):
         return json.loads(zlib.decompress(self.packed_reasons))
 
 
+class Digest(models.Model):
+    """What the estimator made of an account's words, so that a small change need not read them all. Only a cache."""
+
+    owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    edition = models.CharField(max_length=100, help_text="Names the code and the gazetteer that it holds for.")
+    periods = models.BinaryField()
+    mentions = models.BinaryField()
+    tallies = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Digest of account {self.owner_id}"
+
+
 class Action(models.Model):
     """One thing that the owner did, to any number of photos."""
 

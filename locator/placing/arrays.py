@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 
 def expand(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,6 +54,11 @@ def flatten(lists: pl.Series) -> tuple[np.ndarray, pl.Series]:
     """The items of a list column, each with the number of its row."""
     sizes = lists.list.len().fill_null(0).to_numpy()
     return np.repeat(np.arange(len(lists)), sizes), lists.explode(empty_as_null=False, keep_nulls=False)
+
+
+def summed(table: np.ndarray, row: np.ndarray, group: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` groups, the sum of the table's rows that are paired with it."""
+    return sparse.coo_array((np.ones(len(row), table.dtype), (group, row)), (count, len(table))) @ table
 
 
 def top_columns(scores: np.ndarray, most: int) -> np.ndarray:

@@ -7,14 +7,18 @@ Pass confirmed places as `lat` and `lon`; never pass estimates.
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Protocol, TypedDict, Unpack
+from typing import Protocol, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from locator.errors import InputError
+from locator.placing.fusion.digest import Digest, read, updated
+from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.estimator import FusionEstimator
+from locator.placing.fusion.networks import shipped_networks
+from locator.placing.fusion.periods import Periods
 from locator.placing.model import Model
 from locator.placing.paper import PaperEstimator
 from locator.placing.reach import reach
@@ -23,7 +27,7 @@ from locator.placing.settings import Settings
 from locator.placing.timeline import Timeline
 from locator.records import has_exact_geotag
 
-__all__ = ["estimate", "estimate_in_batches", "locate", "reach"]
+__all__ = ["digest_of", "estimate", "estimate_in_batches", "locate", "reach"]
 
 _THREADS = min(os.cpu_count() or 1, 4)
 
@@ -37,7 +41,7 @@ class Estimator(Protocol):
 class Options(TypedDict, total=False):
     prior: np.ndarray | None  # a weight for each of the model's cells, for the paper's method
     explain: bool  # False leaves the lists of regions, evidence and terms empty, which is faster
-    memory: dict[str, Any]  # pass the same dict again, and what still holds of the last preparation is reused
+    digest: Digest  # from `digest_of`: fusion then reads little more than the words of the photos to place
 
 
 def locate(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, settings: Settings) -> pl.DataFrame:
@@ -79,6 +83,14 @@ def estimate_in_batches(
     return (batch.drop("index") for batch in _batches(photos, posts, model, settings, only, options))
 
 
+def digest_of(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, earlier: Digest | None = None) -> Digest:
+    """What fusion makes of the words. Given an `earlier` digest of the same edition, it reads only what changed."""
+    timeline, networks = Timeline(photos, posts), shipped_networks()
+    if earlier is None:
+        return read(Documents(timeline, model.gazetteer), Periods(timeline), networks)
+    return updated(earlier, timeline, Periods(timeline), model.gazetteer, networks)
+
+
 def _batches(
     photos: pl.DataFrame,
     posts: pl.DataFrame,
@@ -91,8 +103,8 @@ def _batches(
     if not wanted.any():
         return
     timeline = Timeline(photos, posts if settings.posts else posts.clear())
-    estimator = _estimator(timeline, model, settings, options)
     rows = np.flatnonzero(wanted[timeline.photo("index")])
+    estimator = _estimator(timeline, rows, model, settings, options)
 
     def place(start: int) -> pl.DataFrame:
         batch = rows[start : start + estimator.batch_size]
@@ -111,9 +123,9 @@ def _batches(
         yield from (future.result() for future in running)
 
 
-def _estimator(timeline: Timeline, model: Model, settings: Settings, options: Options) -> Estimator:
+def _estimator(timeline: Timeline, rows: np.ndarray, model: Model, settings: Settings, options: Options) -> Estimator:
     if settings.method == "paper":
         return PaperEstimator(timeline, model, settings, options.get("prior"))
     if options.get("prior") is not None:
         raise InputError("a prior of one's own applies to the paper's method only")
-    return FusionEstimator.prepare(timeline, model, settings, options.get("memory", {}))
+    return FusionEstimator.prepare(timeline, rows, model, settings, options.get("digest"))

@@ -51,9 +51,8 @@ class Timeline:
     """Adds the columns `person` (the owner's number), `seconds`, `doubt` (hours); for photos, `index` and `exact`."""
 
     def __init__(self, photos: pl.DataFrame, posts: pl.DataFrame) -> None:
-        owners = photos["owner"].unique().sort()
-        self.owner_count = len(owners)
-        person = pl.col("owner").cast(pl.Enum(owners), strict=False).to_physical().cast(pl.Int64)
+        self.owners = photos["owner"].unique().sort()
+        person = pl.col("owner").cast(pl.Enum(self.owners), strict=False).to_physical().cast(pl.Int64)
         self.photos = (
             photos.with_row_index()
             .with_columns(person=person, seconds=_seconds("taken"), exact=has_exact_geotag())
@@ -85,6 +84,13 @@ class Timeline:
         """Columns person and home_town."""
         parts = [frame.select("person", "home_town") for frame in (self.photos, self.posts)]
         return pl.concat(parts).filter(pl.col("home_town") != "").unique().sort("person", "home_town")
+
+    @cached_property
+    def documents(self) -> pl.DataFrame:
+        """The person, seconds, doubt and id of the photos, then of the posts, then of the home towns."""
+        towns = self.home_towns.with_columns(seconds=0, doubt=UNDATED_HOURS, id=pl.lit(""))
+        parts = [frame.select("person", "seconds", "doubt", "id") for frame in (self.photos, self.posts, towns)]
+        return pl.concat(parts, how="vertical_relaxed", rechunk=True)
 
     @cached_property
     def day_rows(self) -> tuple[np.ndarray, np.ndarray]:

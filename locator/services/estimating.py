@@ -8,9 +8,7 @@ run cannot undo what a correction set off meanwhile.
 import math
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 import polars as pl
@@ -18,17 +16,17 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from locator import records
-from locator.models.estimates import Action, Estimate
+from locator.models.estimates import Action, Digest, Estimate
 from locator.models.jobs import ACTIVE, STOPPED, Job
 from locator.models.library import Photo
 from locator.placing import estimator
 from locator.placing.settings import Settings
-from locator.services import bulk, catalog, evidence, jobs, model_store
+from locator.services import bulk, catalog, digests, evidence, jobs, model_store
 
 KIND = "estimate"
 # A change to more photos or posts than this is not quick, and reaches most of a library anyway.
 SMALL_CHANGE = 2000
-# Every part reads the whole library as evidence, so parts are large and few.
+# Every part has the whole library as evidence, so parts are large and few.
 PHOTOS_PER_PART = 20_000
 MOST_PARTS = 4
 ROWS_PER_WRITE = 1000
@@ -67,6 +65,7 @@ def forget_estimates(user: User) -> None:
     state.forgotten = state.revision
     state.save()
     Estimate.objects.filter(owner=user).delete()
+    Digest.objects.filter(owner=user).delete()
     Action.objects.filter(owner=user, decision=None, rules_added=None, rules_removed=None).delete()
 
 
@@ -82,6 +81,9 @@ def run(context: jobs.Context) -> dict[str, Any] | jobs.Split:
     newest_first = list(Photo.objects.of(context.owner).order_by("-taken").values_list("pk", flat=True))
     if len(newest_first) <= PHOTOS_PER_PART:
         return _place(context)
+    context.progress(0.02, "Reading your photos and posts…")
+    basis, _, photos, posts = _library(context.owner)
+    digests.current(context, photos, posts, model_store.open_model(context.params["model"]), basis, afresh=True)
     count = min(MOST_PARTS, math.ceil(len(newest_first) / PHOTOS_PER_PART))
     parts = [context.params | {"part": part.tolist()} for part in np.array_split(newest_first, count)]
     return jobs.Split(_place, parts, _total, f"Placing {len(newest_first):,} photos…")
@@ -91,22 +93,21 @@ def _params(revision: int) -> dict[str, Any]:
     return {"revision": revision, "model": model_store.default_model_name()}
 
 
-@lru_cache(1)
-def _memory(generation: UUID) -> dict[str, Any]:
-    """Where the estimator keeps what it made of a library's words, for this worker's next part or correction."""
-    return {}
-
-
 def _total(context: jobs.Context) -> dict[str, Any]:
     return {"placed": sum(result["placed"] for result in context.part_results())}
+
+
+def _library(user: User) -> tuple[int, pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The basis, the photos as they were imported and as they are corrected, and the posts."""
+    state = catalog.workspace(user)
+    as_imported, posts = evidence.as_imported(user, state.generation)
+    return state.revision, as_imported, evidence.corrected(user, as_imported), posts
 
 
 def _place(context: jobs.Context) -> dict[str, Any]:
     user, params = context.owner, context.params
     context.progress(0.02, "Reading your photos and posts…")
-    state = catalog.workspace(user)
-    as_imported, posts = evidence.as_imported(user, state.generation)
-    photos = evidence.corrected(user, as_imported)
+    basis, as_imported, photos, posts = _library(user)
     pks = photos["id"].cast(pl.Int64)
     done = Estimate.objects.filter(owner=user, model=params["model"], basis__gte=params["revision"])
     due = ~pks.is_in(list(done.values_list("pk", flat=True))).to_numpy()
@@ -120,10 +121,11 @@ def _place(context: jobs.Context) -> dict[str, Any]:
 
     context.progress(0.08, f"Weighing the evidence for {total:,} photos…")
     model = model_store.open_model(params["model"])
-    memory = _memory(state.generation)
-    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due, memory=memory):
+    whole = "part" not in params and "photo_ids" not in params
+    digest = digests.current(context, photos, posts, model, basis, afresh=whole)
+    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due, digest=digest):
         for estimates in batch.iter_slices(ROWS_PER_WRITE):
-            if not _save(context, estimates, state.revision):
+            if not _save(context, estimates, basis):
                 return {"placed": placed}
             placed += estimates.height
             context.progress(0.15 + 0.85 * placed / total, f"Placed {placed:,} of {total:,} photos…")

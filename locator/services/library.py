@@ -11,6 +11,8 @@ from django.db.models.functions import Cast
 from locator.models.library import Photo, Post, Upload
 from locator.records import PHOTO_SCHEMA, POST_SCHEMA
 
+ROWS_PER_FETCH = 300  # so few that they never set off the garbage collector
+
 
 def photo_frame(user: User, photos: QuerySet[Photo] | None = None) -> pl.DataFrame:
     """All of the account's photos, or those among `photos`, in the order in which they were added."""
@@ -28,9 +30,12 @@ def holds_sample(user: User) -> bool:
 
 def fetch(rows: QuerySet, schema: dict[str, Any]) -> pl.DataFrame:
     """These fields of `rows`, several times faster than through the ORM's own conversion of each value."""
+    columns: list[list] = [[] for _ in schema]
     with connection.cursor() as cursor:
         cursor.execute(*rows.values_list(*schema).query.sql_with_params())
-        columns = list(zip(*cursor.fetchall(), strict=True)) or [()] * len(schema)
+        while block := cursor.fetchmany(ROWS_PER_FETCH):
+            for column, values in zip(columns, zip(*block, strict=True), strict=True):
+                column += values
     return pl.DataFrame(
         [pl.Series(name, values, kind) for (name, kind), values in zip(schema.items(), columns, strict=True)]
     )

@@ -3,15 +3,12 @@
 import random
 from datetime import datetime, timedelta
 
-import polars as pl
 import pytest
 
-from locator.placing.estimator import estimate, reach
+from locator.placing.estimator import reach
 from locator.placing.geo import distance_km
-from locator.placing.model import builtin_model
 from locator.placing.results import CLUELESS_RADIUS_KM
-from locator.placing.settings import Settings
-from locator.records import Photo, Post, photo_frame, post_frame
+from locator.records import Photo, Post, photo_frame
 
 LISBON, OSLO, TOKYO, MUNICH = (38.72, -9.14), (59.91, 10.75), (35.68, 139.72), (48.14, 11.58)
 NOON = datetime(2012, 6, 18, 12, 7, 31)
@@ -231,16 +228,3 @@ def test_a_post_places_a_wordless_photo(place):
     found = place([Photo(str(n), taken=at(days=-40 * n)) for n in range(8)], [post])["0"]
     assert off(found, OSLO) < 10
     assert found["radius_km"] < CLUELESS_RADIUS_KM
-
-
-def test_remembered_preparation_gives_the_same_estimates():
-    photos, posts = library("x", 1)
-    photos, posts = photo_frame(photos), post_frame(posts)
-    corrected = photos.with_columns(
-        lat=pl.col("lat").fill_null(pl.when(id="x7").then(1.0)), lon=pl.col("lon").fill_null(pl.when(id="x7").then(2.0))
-    )
-    retitled = photos.with_columns(title=pl.lit("Reykjavik"))
-    memory = {}
-    for version in (photos, corrected, retitled):
-        fresh = estimate(version, posts, builtin_model(), Settings())
-        assert estimate(version, posts, builtin_model(), Settings(), memory=memory).equals(fresh)

@@ -1,6 +1,6 @@
 import pytest
 
-from locator.models.estimates import Estimate
+from locator.models.estimates import Digest, Estimate
 from locator.models.jobs import Job
 from locator.placing import estimator
 from locator.placing.geo import distance_km
@@ -92,6 +92,29 @@ def test_evidence_deleted_during_a_run_leaves_no_trace(user, photos, meanwhile, 
     meanwhile(lambda: estimating.forget_estimates(user))
     place_all()
     assert not Estimate.objects.exists()
+    assert not Digest.objects.exists()
+
+
+def test_words_deleted_while_they_are_read_leave_no_digest(user, photos, monkeypatch, place_all):
+    real = estimator.digest_of
+    monkeypatch.setattr(estimator, "digest_of", lambda *given: (real(*given), estimating.forget_estimates(user))[0])
+    place_all()
+    assert not Digest.objects.exists()
+
+
+def test_a_correction_reads_no_words_again(photos, decide, run_jobs, monkeypatch, place_of):
+    monkeypatch.delattr("locator.placing.fusion.digest.Mentions")
+    decide("confirm", photos.picnic, lat=59.9, lon=10.7, radius_km=0.05)
+    run_jobs()
+    assert distance_km(place_of(photos.dog).lat, place_of(photos.dog).lon, 59.9, 10.7) < 5
+
+
+def test_the_digest_of_another_version_is_replaced_unread(photos, decide, run_jobs):
+    edition = Digest.objects.get().edition
+    Digest.objects.update(edition="older", mentions=b"in another format")
+    decide("confirm", photos.picnic, lat=59.9, lon=10.7, radius_km=0.05)
+    run_jobs()
+    assert Digest.objects.get().edition == edition
 
 
 def test_a_photo_deleted_during_a_run_is_passed_over(photos, meanwhile, place_all):

@@ -14,6 +14,7 @@ from locator.formats.reading import read
 from locator.placing import geo, grid
 from locator.placing.fusion.clocks import zone_offsets
 from locator.placing.fusion.documents import Documents
+from locator.placing.fusion.periods import Periods
 from locator.placing.model import Model, builtin_model
 from locator.placing.text import keys_of
 from locator.placing.timeline import EPOCH, Timeline
@@ -44,6 +45,10 @@ class Lesson:
     @cached_property
     def documents(self) -> Documents:
         return Documents(Timeline(self.photos, self.posts), self.model.gazetteer)
+
+    @cached_property
+    def periods(self) -> Periods:
+        return Periods(self.documents.timeline)
 
     @cached_property
     def truth(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,12 +8,12 @@ import polars as pl
 
 from locator.evaluation.metrics import typical
 from locator.placing import geo
+from locator.placing.fusion.digest import read
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.estimator import FusionEstimator
-from locator.placing.fusion.evidence import Wording
-from locator.placing.fusion.mentions import Mentions
+from locator.placing.fusion.evidence import Evidence
 from locator.placing.fusion.networks import Networks
-from locator.placing.fusion.places_named import mention_table
+from locator.placing.fusion.periods import Periods
 from locator.placing.model import Model, builtin_model
 from locator.placing.settings import SOURCES
 from locator.placing.timeline import Timeline
@@ -47,12 +47,13 @@ def _tracks(bench: Path, scratch: Path) -> Iterator[tuple[str, pl.DataFrame, pl.
 def _errors(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, networks: Networks) -> Iterator[pl.DataFrame]:
     """With everything, and then without each source."""
     timeline = Timeline(photos, posts)
-    documents = Documents(timeline, model.gazetteer)
-    named = mention_table(Mentions(documents, networks))
+    documents, periods = Documents(timeline, model.gazetteer), Periods(timeline)
+    digest = read(documents, periods, networks)
     rows = np.flatnonzero(timeline.photos["true_lat"].is_not_null())
     truth = timeline.photos[rows]
     for without in ("", *SOURCES):
-        found = FusionEstimator(Wording(documents, named, model, [without]), timeline, networks).place(rows, False)
+        evidence = Evidence(documents, periods, digest, model, rows, [without])
+        found = FusionEstimator(evidence, networks).place(rows, False)
         yield found.select(
             "radius_km",
             error=geo.distance_km(found["lat"], found["lon"], truth["true_lat"], truth["true_lon"]),

@@ -9,12 +9,12 @@ import numpy as np
 
 from locator.placing import geo
 from locator.placing.arrays import group_starts
+from locator.placing.fusion.digest import read
 from locator.placing.fusion.estimator import FusionEstimator
-from locator.placing.fusion.evidence import Wording, all_sources
+from locator.placing.fusion.evidence import Evidence
 from locator.placing.fusion.mentions import Mentions
 from locator.placing.fusion.names import Names
 from locator.placing.fusion.networks import Networks
-from locator.placing.fusion.places_named import mention_table
 from tools.fit_fusion.learning import fit_ranker, fit_sites
 from tools.fit_fusion.lessons import Lesson
 
@@ -67,31 +67,31 @@ class Fitting:
                 self._add("name", readings.features[row], sites, lesson.truth[0][docs[doc]], weight[docs[doc]])
         self._fit_added()
         for lesson in lessons:
-            mentions, weight = Mentions(lesson.documents, Networks(self.arrays)), self._weights(lesson)
+            mentions, weight = Mentions(lesson.documents, lesson.periods, Networks(self.arrays)), self._weights(lesson)
             rows = np.flatnonzero(weight[mentions.doc])
             doc, sites = mentions.doc[rows], lesson.model.gazetteer.vectors(mentions.place[rows])
             self._add("context", mentions.features(rows), sites, lesson.truth[0][doc], weight[doc])
         self._fit_added()
 
-    def situations(self) -> Iterator[tuple[Lesson, Wording, np.ndarray, np.ndarray]]:
+    def situations(self) -> Iterator[tuple[Lesson, Evidence, np.ndarray, np.ndarray]]:
         """Each variant of each lesson, with its photos and their weights."""
         for lesson in self.lessons:
             documents = lesson.documents
-            named = mention_table(Mentions(documents, Networks(self.arrays)))
+            digest = read(documents, lesson.periods, Networks(self.arrays))
             weight = self._weights(lesson)[: documents.photo_count]
             for without, part in lesson.variants.items():
                 rows = np.flatnonzero(weight * (self._random.random(len(weight)) < part))
                 yield (
                     lesson,
-                    Wording(documents, named, lesson.model, without),
+                    Evidence(documents, lesson.periods, digest, lesson.model, rows, without),
                     rows,
                     weight / sum(lesson.variants.values()),
                 )
 
     def fit_sources(self, situations: list) -> None:
-        for lesson, wording, rows, weight in situations:
+        for lesson, evidence, rows, weight in situations:
             rows = rows[self._random.random(len(rows)) < 0.6]
-            for source in (source for source in all_sources(wording, wording.documents.timeline) if source.network):
+            for source in (source for source in evidence.sources if source.network):
                 found = source.propose(rows)
                 if len(found.row):
                     photo = rows[found.photo]
@@ -106,8 +106,8 @@ class Fitting:
 
     def ranker_examples(self, situations: list) -> list[np.ndarray]:
         parts = []
-        for lesson, wording, rows, weight in situations:
-            estimator = FusionEstimator(wording, wording.documents.timeline, Networks(self.arrays))
+        for lesson, evidence, rows, weight in situations:
+            estimator = FusionEstimator(evidence, Networks(self.arrays))
             for batch in np.array_split(rows, 1 + len(rows) // _BATCH):
                 _, candidates, features = estimator.survey(batch)
                 km = geo.chord_km(geo.unit_vectors(candidates.lat, candidates.lon), lesson.truth[0][batch, None])

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from locator.placing.arrays import expand, factorise, flatten, group_starts, softmax
+from locator.placing.arrays import expand, factorise, flatten, group_starts, softmax, summed
 from locator.placing.gazetteer import Gazetteer
 from locator.placing.terms import COORDINATE_TAG
 from locator.placing.text import Tokens
-from locator.placing.timeline import UNDATED_HOURS, Timeline
+from locator.placing.timeline import Timeline
 
 _LONGEST_TEXT = 600  # characters; what follows in a long description is seldom about the photo's place
 _RAREST_ZIPF = 28
@@ -30,29 +29,34 @@ class Field(IntEnum):
 class Documents:
     """Documents are the timeline's photos, then its posts, then the home towns. A "use" is one text in one document."""
 
-    def __init__(self, timeline: Timeline, gazetteer: Gazetteer) -> None:
+    def __init__(self, timeline: Timeline, gazetteer: Gazetteer, only: np.ndarray | None = None) -> None:
+        """The documents where `only` is false keep their numbers, but have no words."""
         self.timeline, self.gazetteer = timeline, gazetteer
-        photos, posts, towns = timeline.photos, timeline.posts, timeline.home_towns
-        self.photo_count, self.first_profile = len(photos), len(photos) + len(posts)
-        self.person = np.concatenate([frame["person"].to_numpy() for frame in (photos, posts, towns)])
-        self.seconds = np.concatenate([timeline.photo("seconds"), timeline.post("seconds"), np.zeros(len(towns), int)])
-        self.doubt = np.concatenate(
-            [timeline.photo("doubt"), timeline.post("doubt"), np.full(len(towns), UNDATED_HOURS)]
+        self.photo_count, self.first_profile = len(timeline.photos), len(timeline.photos) + len(timeline.posts)
+        self.person, self.seconds, self.doubt = (
+            timeline.documents[name].to_numpy() for name in ("person", "seconds", "doubt")
         )
-        self.ids = pl.concat([photos["id"], posts["id"], pl.Series([""] * len(towns), dtype=pl.String)])
+        self.ids = timeline.documents["id"]
+        self._read = np.ones(len(self), bool) if only is None else only
 
-        tag_photo, tags = flatten(photos["tags"])
+        def part(frame: pl.DataFrame, first: int, *columns: str) -> tuple[np.ndarray, pl.DataFrame]:
+            chosen = self._read[first : first + len(frame)]
+            return first + np.flatnonzero(chosen), frame.select(columns).filter(chosen)
+
+        photo, photos = part(timeline.photos, 0, "tags", "title", "description", "albums")
+        post, posts = part(timeline.posts, self.photo_count, "text", "repost")
+        profile, towns = part(timeline.home_towns, self.first_profile, "home_town")
+        (tagged, tags), (filed, albums) = flatten(photos["tags"]), flatten(photos["albums"])
         plain = ~tags.str.contains(COORDINATE_TAG)
         reposted = (posts["repost"] | posts["text"].str.starts_with("RT @")).to_numpy()
-        every_photo, post = np.arange(len(photos)), len(photos) + np.arange(len(posts))
         fields = [
-            (Field.TAG, tag_photo[plain.to_numpy()], tags.filter(plain)),
-            (Field.TITLE, every_photo, photos["title"]),
-            (Field.DESCRIPTION, every_photo, photos["description"]),
-            (Field.ALBUM, *flatten(photos["albums"])),
+            (Field.TAG, photo[tagged[plain.to_numpy()]], tags.filter(plain)),
+            (Field.TITLE, photo, photos["title"]),
+            (Field.DESCRIPTION, photo, photos["description"]),
+            (Field.ALBUM, photo[filed], albums),
             (Field.POST, post[~reposted], posts["text"].filter(~reposted)),
             (Field.REPOST, post[reposted], posts["text"].filter(reposted)),
-            (Field.ALBUM, self.first_profile + np.arange(len(towns)), towns["home_town"]),
+            (Field.ALBUM, profile, towns["home_town"]),
         ]
         texts, text_fields, use_docs, use_texts, count = [], [], [], [], 0
         for field, docs, column in fields:
@@ -103,26 +107,22 @@ class Documents:
         # A letter or two on their own are file names and initials more often than words.
         telling = (self.word_rows >= 0) & (self.tokens.folded.str.len_bytes().to_numpy() > 1)
         gains = table.astype(np.float32) * (telling * np.float32(0.16))[:, None]
-        ones = np.ones(len(self.tokens), np.float32)
-        return sparse.csr_array((ones, self.tokens.spelling, self.text_starts), (len(self.field), len(gains))) @ gains
+        return summed(gains, self.tokens.spelling, self.tokens.text, len(self.field))
 
     @cached_property
     def text_languages(self) -> np.ndarray:
         return _language_shares(self._language_scores)
 
-    @cached_property
-    def _document_languages(self) -> np.ndarray:
-        ones = np.ones(len(self.use_text), np.float32)
-        uses = sparse.csr_array((ones, self.use_text, self.use_starts), (len(self), len(self.field)))
-        return _language_shares(uses @ self._language_scores)
+    def languages(self, docs: np.ndarray) -> np.ndarray:
+        """Shape (docs, languages): the probability of each."""
+        position, use = expand(self.use_starts[docs], self.use_starts[docs + 1])
+        return _language_shares(summed(self._language_scores, self.use_text[use], position, len(docs)))
 
-    @cached_property
-    def languages(self) -> tuple[np.ndarray, np.ndarray]:
-        """The probability of each language, for each photo and for each owner."""
-        shares = self._document_languages
-        weight = np.diff(self.use_starts).clip(1e-3, 1).astype(np.float32)
-        by_owner = sparse.csr_array((weight, (self.person, np.arange(len(self))))) @ shares
-        return shares[: self.photo_count].copy(), by_owner / by_owner.sum(axis=1, keepdims=True)
+    def language_sums(self, group: np.ndarray, count: int) -> np.ndarray:
+        """Shape (count, languages), given each document's group. A document without words hardly counts."""
+        docs = np.flatnonzero(self._read)
+        weight = np.diff(self.use_starts)[docs, None].clip(1e-3, 1).astype(np.float32)
+        return summed(self.languages(docs) * weight, np.arange(len(docs)), group[docs], count)
 
 
 def _language_shares(scores: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Sites from every source, then candidates, then the ranker's belief, then a place with its reasons."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -9,11 +7,11 @@ from locator.placing import geo, results
 from locator.placing.fusion import ranker, reasons
 from locator.placing.fusion.belief import Belief, confined, hedged
 from locator.placing.fusion.candidates import Candidates, choose
+from locator.placing.fusion.digest import Digest, read, updated
 from locator.placing.fusion.documents import Documents
-from locator.placing.fusion.evidence import Wording, all_sources
-from locator.placing.fusion.mentions import Mentions
+from locator.placing.fusion.evidence import Evidence, worded
 from locator.placing.fusion.networks import Networks, shipped_networks
-from locator.placing.fusion.places_named import mention_table
+from locator.placing.fusion.periods import Periods
 from locator.placing.fusion.sites import Sites, gather
 from locator.placing.model import Model
 from locator.placing.settings import Settings
@@ -23,26 +21,31 @@ from locator.placing.timeline import Timeline
 class FusionEstimator:
     batch_size = 1000
 
-    def __init__(self, wording: Wording, timeline: Timeline, networks: Networks, top_k: int = Settings.top_k) -> None:
-        self.wording, self.networks, self.top_k = wording, networks, top_k
-        self.sources, self.gazetteer = all_sources(wording, timeline), wording.documents.gazetteer
+    def __init__(self, evidence: Evidence, networks: Networks, top_k: int = Settings.top_k) -> None:
+        self.evidence, self.networks, self.top_k = evidence, networks, top_k
+        self.gazetteer = evidence.documents.gazetteer
         vague = pl.col("lat").is_not_null() & ~pl.col("exact")
-        self._geotags = timeline.photos.select("lat", "lon", pl.col("accuracy_km").clip(1), vague=vague)
+        photos = evidence.documents.timeline.photos
+        self._geotags = photos.select("lat", "lon", pl.col("accuracy_km").clip(1), vague=vague)
 
     @classmethod
-    def prepare(cls, timeline: Timeline, model: Model, settings: Settings, memory: dict[str, Any]) -> "FusionEstimator":
-        networks, wording = shipped_networks(), memory.get("wording")
-        if not (wording and wording.holds_for(timeline, model, settings.left_out)):
+    def prepare(
+        cls, timeline: Timeline, rows: np.ndarray, model: Model, settings: Settings, earlier: Digest | None
+    ) -> "FusionEstimator":
+        networks, periods = shipped_networks(), Periods(timeline)
+        if earlier is None:
             documents = Documents(timeline, model.gazetteer)
-            named = mention_table(Mentions(documents, networks))
-            memory["wording"] = wording = Wording(documents, named, model, settings.left_out)
-        return cls(wording, timeline, networks, settings.top_k)
+            digest = read(documents, periods, networks)
+        else:
+            documents = Documents(timeline, model.gazetteer, worded(timeline, rows))
+            digest = updated(earlier, timeline, periods, model.gazetteer, networks)
+        return cls(Evidence(documents, periods, digest, model, rows, settings.left_out), networks, settings.top_k)
 
     def survey(self, rows: np.ndarray) -> tuple[list[Sites], Candidates, np.ndarray]:
         """The photos' sites, candidates and the candidates' features."""
-        sites = [found for source in self.sources if (found := gather(source, rows, self.networks))]
+        sites = [found for source in self.evidence.sources if (found := gather(source, rows, self.networks))]
         candidates = choose(sites)
-        return sites, candidates, ranker.features(rows, sites, candidates, self.wording)
+        return sites, candidates, ranker.features(rows, sites, candidates, self.evidence)
 
     def place(self, rows: np.ndarray, explain: bool) -> pl.DataFrame:
         sites, candidates, features = self.survey(rows)
@@ -63,7 +66,7 @@ class FusionEstimator:
         if not explain:
             return frame
         return frame.with_columns(
-            self._regions(belief), *reasons.reason_lists(rows, sites, point, self.wording.documents)
+            self._regions(belief), *reasons.reason_lists(rows, sites, point, self.evidence.documents)
         )
 
     def _regions(self, belief: Belief) -> pl.Series:

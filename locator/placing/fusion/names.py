@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from locator.placing.arrays import expand
+from locator.placing.arrays import expand, first_of_run
 from locator.placing.fusion import cues
 from locator.placing.fusion.documents import Documents, Field
 from locator.placing.fusion.networks import feature_matrix, one_hot
@@ -73,7 +73,8 @@ class Names:
     def _affixes(self, exact: Phrases) -> Phrases:
         """Famous names at either end of a squashed tag or hashtag: visitscotland, londonzoo."""
         documents, tokens, gazetteer = self.documents, self.documents.tokens, self.gazetteer
-        squashed = (documents.field[tokens.text] == Field.TAG) | np.roll(cues.has(self._before, cues.BEFORE, "hash"), 1)
+        hashtag = np.roll(cues.has(self._before, cues.BEFORE, "hash"), 1) & ~first_of_run(tokens.text)
+        squashed = (documents.field[tokens.text] == Field.TAG) | hashtag
         squashed[exact.start[exact.length == 1]] = False
         at = np.flatnonzero(
             squashed & (documents.zipf < 2.5) & (tokens.folded.str.len_chars().to_numpy() >= 8)[tokens.spelling]

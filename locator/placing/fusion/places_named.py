@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from locator.placing.arrays import expand
+from locator.placing.fusion.digest import Digest
 from locator.placing.fusion.documents import Documents
-from locator.placing.fusion.mentions import Mentions
 from locator.placing.fusion.neighbours import Link, Neighbours, Photos, Track
-from locator.placing.fusion.networks import SCALES_KM
+from locator.placing.fusion.periods import Periods
 from locator.placing.fusion.sites import Anchors, Group, Proposal, Source, sharpness
 from locator.placing.fusion.windows import windows
 from locator.placing.gazetteer import Gazetteer
@@ -19,29 +19,24 @@ _NEIGHBOUR_FLOOR = 0.08
 FIELD_KINDS = ["tag", "title", "description", "album"]
 
 
-def mention_table(mentions: Mentions) -> pl.DataFrame:
+def mention_table(digest: Digest, periods: Periods, documents: Documents) -> pl.DataFrame:
     """The weighed mentions by document, best first."""
-    documents, gazetteer = mentions.documents, mentions.documents.gazetteer
-    rows, within = mentions.weighed()
-    doc, place, phrase = mentions.doc[rows], mentions.place[rows], mentions.phrase[rows]
-    return pl.DataFrame(
-        {
-            "doc": doc,
-            "place": place,
-            "lat": gazetteer["lat"][place],
-            "lon": gazetteer["lon"][place],
-            "within": pl.Series(within, dtype=pl.Array(pl.Float32, len(SCALES_KM))),
-            "weight": within[:, 2:4].mean(axis=1),
-            "text": mentions.names.words(phrase),
-            "field": documents.field[mentions.names.text[phrase]],
-            "direction": mentions.names.direction(phrase),
-            "group": documents.person[doc],
-            "seconds": documents.seconds[doc],
-            "doubt": documents.doubt[doc],
-            "kind": pl.Series(["photo", "post", "home_town"]).gather(
-                np.searchsorted([documents.photo_count, documents.first_profile], doc, side="right")
-            ),
-        }
+    mentions, gazetteer = digest.mentions, documents.gazetteer
+    doc = periods.doc(mentions["period"].to_numpy(), mentions["rank"].to_numpy())
+    order = np.argsort(doc, kind="stable")
+    mentions, doc = mentions.drop("period", "rank")[order], doc[order]
+    place = mentions["place"].to_numpy()
+    return mentions.with_columns(
+        doc=doc,
+        lat=gazetteer["lat"][place],
+        lon=gazetteer["lon"][place],
+        weight=mentions["within"].to_numpy()[:, 2:4].mean(axis=1),
+        group=documents.person[doc],
+        seconds=documents.seconds[doc],
+        doubt=documents.doubt[doc],
+        kind=pl.Series(["photo", "post", "home_town"]).gather(
+            np.searchsorted([documents.photo_count, documents.first_profile], doc, side="right")
+        ),
     )
 
 
@@ -67,8 +62,8 @@ class OwnPlaces:
         return Proposal(self._anchors, photo, row, self._anchors["within"][row])
 
 
-def other_documents(named: pl.DataFrame, documents: Documents, photos: Photos) -> Iterator[Source]:
-    """Sources for what the owner's other photos and posts name."""
+def other_documents(named: pl.DataFrame, documents: Documents, photos: Photos, rows: np.ndarray) -> Iterator[Source]:
+    """Sources for what the owner's other photos and posts name, to be asked about the photos `rows`."""
     has_company = np.bincount(documents.person) > 1
     named = named.filter(has_company[named["group"]] & (named["weight"] > _NEIGHBOUR_FLOOR).to_numpy())
     named = named.filter(pl.int_range(pl.len()).over("doc") < 4)
@@ -89,4 +84,4 @@ def other_documents(named: pl.DataFrame, documents: Documents, photos: Photos) -
     if len(others):
         track = Track(others, documents, photos, from_posts=False, hides_day=False)
         yield Neighbours(track, photos.person, Link.PHOTO_WORDS, Group.PHOTO_WORDS, each_side=8, most=10)
-    yield from windows(named, documents)
+    yield from windows(named, documents, rows)

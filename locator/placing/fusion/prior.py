@@ -3,19 +3,34 @@
 import numpy as np
 import polars as pl
 
-from locator.placing.arrays import top_columns
+from locator.placing.arrays import summed, top_columns
+from locator.placing.fusion.digest import Digest
 from locator.placing.fusion.documents import Documents
+from locator.placing.fusion.periods import Periods
 from locator.placing.fusion.sites import Anchors, Group, Proposal
+from locator.placing.gazetteer import Gazetteer
 
 _AROUND_A_HUB = np.array([0.01, 0.08, 0.2, 0.5, 0.9], np.float32)
+
+
+class Languages:
+    def __init__(self, documents: Documents, periods: Periods, digest: Digest) -> None:
+        self._documents = documents
+        by_period = digest.periods["languages"].to_numpy()
+        by_owner = summed(by_period, np.arange(len(periods)), periods.person, len(documents.timeline.owners))
+        self._by_owner = by_owner / by_owner.sum(axis=1, keepdims=True)
+
+    def of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The probability of each language, for each photo and for its owner."""
+        return self._documents.languages(rows), self._by_owner[self._documents.person[rows]]
 
 
 class LanguageHubs:
     group, most = Group.PRIOR, 6
     network: str | None = None
 
-    def __init__(self, documents: Documents) -> None:
-        gazetteer, self._documents = documents.gazetteer, documents
+    def __init__(self, languages: Languages, gazetteer: Gazetteer) -> None:
+        self._languages = languages
         hubs = gazetteer["language_hubs"]
         towns, column = np.unique(hubs, return_inverse=True)
         self._shares = np.zeros((len(hubs), len(towns)), np.float32)
@@ -26,8 +41,8 @@ class LanguageHubs:
         self._anchors = Anchors(table, gazetteer)
 
     def propose(self, rows: np.ndarray) -> Proposal:
-        of_photo, of_owner = self._documents.languages
-        shares = (of_photo[rows] + of_owner[self._documents.person[rows]]) / 2 @ self._shares
+        of_photo, of_owner = self._languages.of(rows)
+        shares = (of_photo + of_owner) / 2 @ self._shares
         hubs = top_columns(shares, self.most)
         photo, row = np.repeat(np.arange(len(rows)), self.most), hubs.ravel()
         return Proposal(self._anchors, photo, row, shares[photo, row, None] * _AROUND_A_HUB)

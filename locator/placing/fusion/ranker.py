@@ -4,7 +4,7 @@ import numpy as np
 
 from locator.placing import geo
 from locator.placing.fusion.candidates import Candidates
-from locator.placing.fusion.evidence import Wording
+from locator.placing.fusion.evidence import Evidence
 from locator.placing.fusion.networks import SCALES_KM, log_odds
 from locator.placing.fusion.sites import Group, Sites
 from locator.placing.gazetteer import Gazetteer
@@ -62,9 +62,9 @@ def _support(
     return sums, np.stack([density.max(axis=1), surest])
 
 
-def features(rows: np.ndarray, all_sites: list[Sites], candidates: Candidates, wording: Wording) -> np.ndarray:
+def features(rows: np.ndarray, all_sites: list[Sites], candidates: Candidates, evidence: Evidence) -> np.ndarray:
     """Shape (photos, candidates, features)."""
-    documents, gazetteer, shape = wording.documents, wording.documents.gazetteer, candidates.lat.shape
+    documents, gazetteer, shape = evidence.documents, evidence.documents.gazetteer, candidates.lat.shape
     vectors = geo.unit_vectors(candidates.lat, candidates.lon)
     # The last group is that of all the evidence together.
     sums, maxima = (np.zeros((len(Group) + 1, count, *shape), np.float32) for count in (_SUMS, _MAXIMA))
@@ -79,9 +79,8 @@ def features(rows: np.ndarray, all_sites: list[Sites], candidates: Candidates, w
     town, country = gazetteer["town"][candidates.located_in], gazetteer["country"][candidates.located_in]
     named = candidates.place >= 0
     kind, spoken = np.where(named, gazetteer["kind"][candidates.place], -1), gazetteer["language_shares"]
-    of_photo, of_owner = documents.languages
-    languages = [of_photo[rows], of_owner[documents.person[rows]]]
-    corpus = wording.regions.features(rows, candidates.lat, candidates.lon) if wording.regions else [0] * 4
+    languages = evidence.languages.of(rows)
+    corpus = evidence.regions.features(rows, candidates.lat, candidates.lon) if evidence.regions else [0] * 4
     own = [
         *np.moveaxis(gazetteer["town_density"][town], -1, 0),
         *np.moveaxis(log_odds(candidates.within), -1, 0),
@@ -97,9 +96,9 @@ def features(rows: np.ndarray, all_sites: list[Sites], candidates: Candidates, w
         *(np.log(0.01 + np.take_along_axis(shares @ spoken.T, country, axis=1)) for shares in languages),
         *(shares[:, :1] for shares in languages),
         np.log1p(np.minimum(documents.doubt[rows, None], 100)),
-        *wording.rhythm.features(rows, candidates.lon),
+        *evidence.rhythm.features(rows, candidates.lon),
         *corpus,
-        wording.regions is not None,
+        evidence.regions is not None,
     ]
     blocks = [
         sums.reshape(-1, *shape),

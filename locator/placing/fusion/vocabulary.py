@@ -58,13 +58,22 @@ class Vocabulary:
     network: str | None = "vocabulary"
 
     def __init__(
-        self, geotags: pl.DataFrame, words: Words, documents: Documents, photos: Photos, *, from_posts: bool
+        self,
+        geotags: pl.DataFrame,
+        words: Words,
+        documents: Documents,
+        photos: Photos,
+        rows: np.ndarray,
+        *,
+        from_posts: bool,
     ) -> None:
         self._words, self._documents, self._from_posts = words, documents, from_posts
         geotag, word = documents.items_of(geotags["doc"].to_numpy(), words.starts)
         keys = self._owned(geotags["doc"].to_numpy()[geotag], word)
-        self._keys, group = np.unique(keys, return_inverse=True)
-        table = geotags[geotag].with_columns(group=group, word=word, kind=pl.lit("vocabulary"))
+        photo, asked = documents.items_of(rows, words.starts)
+        shared = pl.Series(keys).is_in(pl.Series(self._owned(rows[photo], asked)).implode()).to_numpy()
+        self._keys, group = np.unique(keys[shared], return_inverse=True)
+        table = geotags[geotag[shared]].with_columns(group=group, word=word[shared], kind=pl.lit("vocabulary"))
         table = table.unique(["group", "day", "cell"], keep="first", maintain_order=True)
         distinct, inverse = np.unique(table["word"].to_numpy(), return_inverse=True)
         # "and Lesotho" counts as a pair, but is shown as the word that tells.

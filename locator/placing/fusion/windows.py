@@ -24,11 +24,13 @@ class Windows:
     most = _PLACES_PER_WINDOW
     network: str | None = "window"
 
-    def __init__(self, daily: pl.DataFrame, anchors: Anchors, length: int, documents: Documents) -> None:
+    def __init__(
+        self, daily: pl.DataFrame, anchors: Anchors, length: int, documents: Documents, rows: np.ndarray
+    ) -> None:
         self._anchors, self._documents = anchors, documents
         self._days = WINDOW_DAYS[length]
         self.group = Group.TRIP if self._days < 30 else Group.HOME
-        table = self._leaders(daily)
+        table = self._leaders(daily, np.unique(self._windows(rows)))
         self._keys = table["window"].to_numpy()
         self._rows = table["row"].to_numpy()
         weight, around, total, days, places = (
@@ -49,22 +51,24 @@ class Windows:
             )
         )
 
-    def _leaders(self, daily: pl.DataFrame) -> pl.DataFrame:
-        """The best places of each window that holds a photo. A city's further places yield to other cities."""
+    def _leaders(self, daily: pl.DataFrame, wanted: np.ndarray) -> pl.DataFrame:
+        """The best places of each wanted window. A city's further places yield to other cities."""
         weight, days = pl.col("weight"), self._days
+        shifts = _WINDOW_WEIGHTS if days != WINDOW_DAYS[-1] else {0: 1.0}
+        own = moments(daily["group"].to_numpy(), ((daily["day"].to_numpy() + 0.5) / days).astype(np.int64) + 2)
+        heard = pl.Series(np.add.outer(wanted, list(shifts)).ravel())
         bins = (
-            daily.filter(pl.col("doubt") <= 24 * days)
-            .group_by("group", "place", bin=((pl.col("day") + 0.5) / days).floor().cast(pl.Int64), maintain_order=True)
+            daily.with_columns(window=own)
+            .filter(pl.col("window").is_in(heard.implode()), pl.col("doubt") <= 24 * days)
+            .group_by("window", "place", maintain_order=True)
             .agg(weight.sum(), pl.col("days").sum(), pl.col("row").get(weight.arg_max()), pl.col("metro").first())
         )
-        shifts = _WINDOW_WEIGHTS if days != WINDOW_DAYS[-1] else {0: 1.0}
         spread = pl.concat(
-            bins.with_columns(pl.col("bin") + shift, pl.col("weight", "days") * share)
+            bins.with_columns(pl.col("window") + shift, pl.col("weight", "days") * share)
             for shift, share in shifts.items()
         )
-        spread = spread.with_columns(window=moments(spread["group"].to_numpy(), spread["bin"].to_numpy() + 2))
         return (
-            spread.filter(pl.col("window").is_in(np.unique(self._windows(np.arange(self._documents.photo_count)))))
+            spread.filter(pl.col("window").is_in(pl.Series(wanted).implode()))
             .group_by("window", "place", maintain_order=True)
             .agg(weight.sum(), pl.col("days").sum(), pl.col("row").get(weight.arg_max()), pl.col("metro").first())
             .with_columns(around=weight.sum().over("window", "metro"), total=weight.sum().over("window"))
@@ -87,7 +91,7 @@ class Windows:
         return Proposal(self._anchors, photo, self._rows[entry], self._features[entry])
 
 
-def windows(named: pl.DataFrame, documents: Documents) -> Iterator[Source]:
+def windows(named: pl.DataFrame, documents: Documents, rows: np.ndarray) -> Iterator[Source]:
     """A source for each length of window. A place counts once a day, however often it is named."""
     gazetteer, place = documents.gazetteer, named["place"].to_numpy()
     metro = np.where(gazetteer["radius_km"][place] <= LOCAL_RADIUS_KM, gazetteer["metro"][place], place)
@@ -109,4 +113,4 @@ def windows(named: pl.DataFrame, documents: Documents) -> Iterator[Source]:
     )
     anchors = Anchors(named, gazetteer)
     for length in range(len(WINDOW_DAYS)):
-        yield Windows(daily, anchors, length, documents)
+        yield Windows(daily, anchors, length, documents, rows)
