@@ -18,6 +18,7 @@ EVALUATION, MODEL = "/admin/locator/evaluation/{evaluation}/", "/admin/locator/t
 PATHS = {
     "admin: evaluations": "/admin/locator/evaluation/",
     "admin: report": EVALUATION + "change/",
+    "admin: report, first view of its kind": EVALUATION + "change/?compared=fusion&thresholds=1,10,50,10{turn}",
     "admin: photos by error": EVALUATION + "photos/",
     "admin: photos by change, page 5": EVALUATION + "photos/?order=change&page=5",
     "admin: photo search": EVALUATION + "photos/?text=the",
@@ -42,12 +43,10 @@ def measure(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
     yield f"the preset's 9 runs on {photos:,} photos", seconds, "one process"
     for name, path in PATHS.items():
         # Taking turns spreads the machine's other load over both sizes alike.
-        turns = [[_request(client, path.format(**keys)) for keys in (small, large)] for _ in range(RUNS)]
+        turns = [[_request(client, path.format(**keys, turn=turn)) for keys in (small, large)] for turn in range(RUNS)]
         few, many = ([*map(statistics.median, zip(*runs, strict=True))] for runs in zip(*turns, strict=True))
         size = f"{many[1]:.0f} queries ({few[1]:.0f}), {many[2] / 1000:.0f} kB"
         yield name, many[0], f"{many[0] / few[0]:.1f} x {few[0] * 1000:.0f} ms at {SMALL}; {size}"
-    few, many = (_request(client, EVALUATION.format(**keys) + "change/?compared=fusion") for keys in (small, large))
-    yield "admin: report on a new pair of runs", many[0], f"{many[0] / few[0]:.1f} x {few[0] * 1000:.0f} ms, then kept"
 
 
 def _evaluated(client: Any, folder: Path, size: int) -> tuple[dict[str, int], float]:

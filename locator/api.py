@@ -109,7 +109,8 @@ def evaluate(
             progress(f"{run.label}: placing {len(trial.truth):,} photos")
             parts = (outcomes.place(trial, model, run.settings, *part) for part in trial.parts())
             results[run.name] = pl.concat(part.select(outcomes.REPORTED) for part in parts)
-    return report.about(trial, model) | report.build(trial.truth, planned, results, view)
+    summaries = {name: outcomes.summary(outcome) for name, outcome in results.items()}
+    return report.about(trial, model) | report.build(trial.truth, planned, summaries, view)
 
 
 def _settings(settings: Mapping[str, object], prior: str | np.ndarray) -> tuple[Settings, np.ndarray | None]:

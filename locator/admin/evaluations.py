@@ -88,7 +88,7 @@ class EvaluationAdmin(ProductAdmin):
     def show(self, request: Any, product: Evaluation) -> HttpResponse:
         results, form = _chosen(request, product)
         photos, query = self.url("photos", product.pk), _pair(form)
-        page = reporting.page(_report(results, form), lambda number: f"{photos}{number}/?{query}")
+        page = reporting.page(_report(results, form), f"{photos}{{number}}/?{query}")
         flags = len(reviewing.flagged_numbers(results))
         return self.page(request, "report", product, evaluation=product, form=form, pair=query, flags=flags, **page)
 

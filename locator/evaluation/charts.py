@@ -1,6 +1,6 @@
 """The charts of a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from locator.evaluation.plot import Axis, Plot
 from locator.evaluation.report import HOME_GROUPS, Figures
@@ -63,7 +63,7 @@ def calibration(runs: Sequence[Figures]) -> Plot:
     return plot
 
 
-def scatter(report: Figures, reference: Figures, compared: Figures, link: Callable[[int], str]) -> Plot:
+def scatter(report: Figures, reference: Figures, compared: Figures, link: str) -> Plot:
     x, y = (Axis.log(f"{run['label']}: error, km", NEAREST_KM, FARTHEST_KM) for run in (reference, compared))
     plot = Plot("Each photo's error in the two runs", x, y, height=500)
     plot.line([(NEAREST_KM, NEAREST_KM), (FARTHEST_KM, FARTHEST_KM)], "guide", "No change")
@@ -73,7 +73,7 @@ def scatter(report: Figures, reference: Figures, compared: Figures, link: Callab
     for point in report["sample"]:
         before, after = point["reference"]["error_km"], point["compared"]["error_km"]
         tip = f"{point['id']}: {km_text(before)} km → {km_text(after)} km"
-        plot.dot((before, after), f"home{point['home_group']}", tip, link(point["number"]))
+        plot.dot((before, after), f"home{point['home_group']}", tip, link.format(number=point["number"]))
     return plot
 
 

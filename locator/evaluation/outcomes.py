@@ -1,6 +1,7 @@
 """One run's estimates for the scored photos, in the order of the truth, each with its `error_km`."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,22 @@ from locator.placing.geo import FARTHEST_KM, distance_km
 from locator.placing.model import Model
 from locator.placing.settings import Settings
 
-# What a report needs of an outcome; regions and evidence are for looking at one photo.
+# What a summary needs of an outcome; regions and evidence are for looking at one photo.
 REPORTED = ["lat", "lon", "radius_km", "error_km", "term_keys", "kept_keys"]
+
+
+class Summary(NamedTuple):
+    photos: pl.DataFrame  # lat, lon, radius_km, error_km, and for a run of ours the count of terms_left
+    terms: dict[str, int] | None  # how many distinct ones there are before and after filtering
+
+
+def summary(outcome: pl.DataFrame) -> Summary:
+    photos = outcome.select("lat", "lon", "radius_km", "error_km")
+    if "term_keys" not in outcome.columns:
+        return Summary(photos, None)
+    keys = outcome.select(before="term_keys", after="kept_keys")
+    terms = {column.name: column.explode().drop_nulls().n_unique() for column in keys}
+    return Summary(photos.with_columns(terms_left=outcome["kept_keys"].list.len()), terms)
 
 
 def available(runs: Sequence[Run], trial: Trial) -> list[Run]:

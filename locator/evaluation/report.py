@@ -1,6 +1,8 @@
 """The report of an evaluation, as plain data that can be saved as JSON."""
 
+import os
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,7 +11,8 @@ import polars as pl
 
 from locator.errors import InputError
 from locator.evaluation import metrics
-from locator.evaluation.metrics import Bootstrap
+from locator.evaluation.metrics import Bootstrap, Errors
+from locator.evaluation.outcomes import Summary
 from locator.evaluation.runs import Run, describe
 from locator.evaluation.trial import Trial
 from locator.placing.fusion.ranker import fitted_on
@@ -62,14 +65,16 @@ def about(trial: Trial, model: Model) -> Figures:
     }
 
 
-def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, pl.DataFrame], view: View) -> Figures:
-    """`outcomes`: a frame in the order of `truth` for each run that was available."""
+def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, Summary], view: View) -> Figures:
+    """`outcomes`: a summary in the order of `truth` for each run that was available."""
     view = view.among([run.name for run in runs if run.name in outcomes])
     unit, clusters = _clusters(truth)
     bootstrap = Bootstrap(clusters)
-    errors = {name: outcome["error_km"].to_numpy() for name, outcome in outcomes.items()}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        columns = (outcome.photos["error_km"].to_numpy() for outcome in outcomes.values())
+        errors = dict(zip(outcomes, pool.map(lambda km: Errors(km, bootstrap, view.thresholds), columns), strict=True))
     home_km = truth["home_km"].to_numpy()
-    medians = {name: bootstrap.median(values) for name, values in errors.items()}
+    away = np.flatnonzero(home_km > AWAY_KM)
     before, after = errors[view.reference], errors[view.compared]
 
     rows = []
@@ -77,15 +82,12 @@ def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, pl.Da
         row = run.to_json() | {"description": describe(run.settings) if run.settings else "another system"}
         row["available"] = run.name in outcomes
         if row["available"]:
-            row |= _accuracy(errors[run.name], medians[run.name], view.thresholds, bootstrap)
-            away = errors[run.name][home_km > AWAY_KM]
-            row["away_km"] = metrics.typical(away) if len(away) else None
-            row["unplaced"] = outcomes[run.name]["lat"].null_count()
-            row["terms"] = _unique_terms(outcomes[run.name])
-            row["calibration"] = _calibration(outcomes[run.name])
+            photos, terms = outcomes[run.name]
+            row |= _accuracy(errors[run.name], view.thresholds, bootstrap)
+            row["away_km"] = metrics.typical(errors[run.name].km[away]) if len(away) else None
+            row |= {"unplaced": photos["lat"].null_count(), "terms": terms, "calibration": _calibration(photos)}
             if run.name != view.reference:
-                shifts = medians[run.name] - medians[view.reference]
-                row["difference"] = _difference(before, errors[run.name], shifts, view.thresholds, bootstrap)
+                row["difference"] = _difference(before, errors[run.name], view.thresholds, bootstrap)
         rows.append(row)
 
     filtered_by, terms_left = _terms_left(outcomes, view.reference)
@@ -96,14 +98,14 @@ def build(truth: pl.DataFrame, runs: Sequence[Run], outcomes: Mapping[str, pl.Da
         "thresholds_km": list(view.thresholds),
         "reference": view.reference,
         "compared": view.compared,
-        "resampling": {"unit": unit, "clusters": len(np.unique(clusters)), "resamples": metrics.RESAMPLES},
+        "resampling": {"unit": unit, "clusters": bootstrap.clusters, "resamples": metrics.RESAMPLES},
         "curve_km": CURVE_KM.tolist(),
         "runs": rows,
         "filtered_by": filtered_by,
         "by_terms": _breakdown(TERM_GROUPS, terms_left, errors, view, bootstrap),
         "by_home": _breakdown(HOME_GROUPS, home_group, errors, view, bootstrap),
-        "changes": {"better": int((after < before / 2).sum()), "worse": int((after > before * 2).sum())},
-        "sample": _sample(truth, home_group, outcomes[view.reference], outcomes[view.compared]),
+        "changes": {"better": int((after.km < before.km / 2).sum()), "worse": int((after.km > before.km * 2).sum())},
+        "sample": _sample(truth, home_group, outcomes[view.reference].photos, outcomes[view.compared].photos),
     }
 
 
@@ -131,52 +133,45 @@ def table(report: Figures) -> pl.DataFrame:
 
 
 def _clusters(truth: pl.DataFrame) -> tuple[str, np.ndarray]:
-    if truth["owner"].n_unique() >= MIN_OWNERS:
-        return "owners", truth["owner"].rank("dense").to_numpy()
+    if len(owners := truth["owner"].unique().sort()) >= MIN_OWNERS:
+        return "owners", truth["owner"].cast(pl.Enum(owners)).to_physical().to_numpy()
     day = pl.concat_str("owner", pl.coalesce(pl.col("day").cast(pl.String), "id"), separator="\0")
-    return "days", truth.select(day.rank("dense")).to_series().to_numpy()
+    return "days", truth.select(day.rank("dense") - 1).to_series().to_numpy()
 
 
-def _accuracy(errors: np.ndarray, medians: np.ndarray, thresholds: Sequence[float], bootstrap: Bootstrap) -> Figures:
+def _accuracy(errors: Errors, thresholds: Sequence[float], bootstrap: Bootstrap) -> Figures:
+    shares = zip(thresholds, errors.percent_within(thresholds), errors.resampled_percent, strict=True)
     return {
-        "typical_km": metrics.typical(errors),
-        "typical_km_interval": bootstrap.interval(np.exp(bootstrap.mean(metrics.log_errors(errors)))),
-        "median_km": float(np.median(errors)),
-        "median_km_interval": bootstrap.interval(medians),
+        "typical_km": errors.typical,
+        "typical_km_interval": bootstrap.interval(np.exp(errors.resampled_log)),
+        "median_km": errors.median,
+        "median_km_interval": bootstrap.interval(errors.resampled_median),
         "within": [
-            {"km": km, "percent": percent, "interval": bootstrap.interval(100 * bootstrap.mean(errors <= km))}
-            for km, percent in zip(thresholds, metrics.percent_within(errors, thresholds), strict=True)
+            {"km": km, "percent": percent, "interval": bootstrap.interval(each)} for km, percent, each in shares
         ],
-        "curve": [round(percent, 2) for percent in metrics.percent_within(errors, CURVE_KM)],
+        "curve": [round(percent, 2) for percent in errors.percent_within(CURVE_KM)],
     }
 
 
-def _difference(
-    before: np.ndarray, after: np.ndarray, median_shifts: np.ndarray, thresholds: Sequence[float], bootstrap: Bootstrap
-) -> Figures:
+def _difference(before: Errors, after: Errors, thresholds: Sequence[float], bootstrap: Bootstrap) -> Figures:
+    gains = np.subtract(after.percent_within(thresholds), before.percent_within(thresholds)).tolist()
+    resampled = np.subtract(after.resampled_percent, before.resampled_percent)
     within = []
-    for km in thresholds:
-        gains = 100.0 * (after <= km) - 100.0 * (before <= km)
-        interval = bootstrap.interval(bootstrap.mean(gains))
+    for km, points, interval in zip(thresholds, gains, map(bootstrap.interval, resampled), strict=True):
         verdict = _verdict(interval and [-interval[1], -interval[0]], 0)
-        within.append({"km": km, "points": float(gains.mean()), "interval": interval, "verdict": verdict})
-    median_interval = bootstrap.interval(median_shifts)
-    return _ratio(before, after, bootstrap) | {
-        "median_km": float(np.median(after) - np.median(before)),
+        within.append({"km": km, "points": points, "interval": interval, "verdict": verdict})
+    median_interval = bootstrap.interval(after.resampled_median - before.resampled_median)
+    return _ratio(after.typical / before.typical, bootstrap.interval(after.resampled_log - before.resampled_log)) | {
+        "median_km": after.median - before.median,
         "median_km_interval": median_interval,
         "median_verdict": _verdict(median_interval, 0),
         "within": within,
     }
 
 
-def _ratio(before: np.ndarray, after: np.ndarray, bootstrap: Bootstrap, among: np.ndarray | None = None) -> Figures:
-    change = metrics.log_errors(after) - metrics.log_errors(before)
-    interval = bootstrap.interval(np.exp(bootstrap.mean(change, among)), among)
-    return {
-        "typical_ratio": float(np.exp((change if among is None else change[among]).mean())),
-        "typical_ratio_interval": interval,
-        "verdict": _verdict(interval, 1),
-    }
+def _ratio(ratio: float, log_interval: list[float] | None) -> Figures:
+    interval = log_interval and np.exp(log_interval).tolist()
+    return {"typical_ratio": ratio, "typical_ratio_interval": interval, "verdict": _verdict(interval, 1)}
 
 
 def _verdict(interval: list[float] | None, no_change: float) -> str:
@@ -186,61 +181,60 @@ def _verdict(interval: list[float] | None, no_change: float) -> str:
     return "worse" if interval and interval[0] > no_change else "unclear"
 
 
-def _unique_terms(outcome: pl.DataFrame) -> Figures | None:
-    if "term_keys" not in outcome.columns:
-        return None
-    terms = outcome.select(before="term_keys", after="kept_keys")
-    return {column.name: column.explode().drop_nulls().n_unique() for column in terms}
-
-
-def _calibration(outcome: pl.DataFrame) -> Figures | None:
-    stated = outcome.drop_nulls("radius_km")
+def _calibration(photos: pl.DataFrame) -> Figures | None:
+    stated = photos.select("error_km", "radius_km").drop_nulls("radius_km")
     if stated.is_empty():
         return None
     errors, radii = stated["error_km"].to_numpy(), stated["radius_km"].to_numpy()
     covered, sure, group = errors <= radii, radii <= SURE_KM, _group(radii, RADIUS_EDGES_KM)
+    members = [group == index for index in range(len(RADIUS_GROUPS))]
     return {
         "covered": _percent(covered),
         "sure": _percent(sure),
-        "sure_ok": _percent(errors[sure] <= SURE_KM),
+        "sure_ok": _percent(errors <= SURE_KM, sure),
         "groups": [
-            {"label": label, "photos": int((group == index).sum()), "covered": _percent(covered[group == index])}
-            for index, label in enumerate(RADIUS_GROUPS)
+            {"label": label, "photos": int(np.count_nonzero(among)), "covered": _percent(covered, among)}
+            for label, among in zip(RADIUS_GROUPS, members, strict=True)
         ],
     }
 
 
-def _percent(hits: np.ndarray) -> float | None:
-    return float(100 * hits.mean()) if len(hits) else None
+def _percent(hits: np.ndarray, among: np.ndarray | None = None) -> float | None:
+    among = np.ones_like(hits) if among is None else among
+    return float(100 * np.count_nonzero(hits & among) / np.count_nonzero(among)) if among.any() else None
 
 
 def _group(values: np.ndarray, edges: Sequence[float]) -> np.ndarray:
     """The index of each value's group; -1 where it is not known."""
-    return np.where(np.isnan(values), -1, np.searchsorted(edges, values))
+    return np.less.outer(edges, values).sum(axis=0, dtype=np.int8) - np.isnan(values)
 
 
-def _terms_left(outcomes: Mapping[str, pl.DataFrame], reference: str) -> tuple[str, np.ndarray]:
+def _terms_left(outcomes: Mapping[str, Summary], reference: str) -> tuple[str, np.ndarray]:
     """Every run is split by the same filter: the reference's, or the first run's if that is another system."""
-    with_terms = [name for name in (reference, *outcomes) if "term_keys" in outcomes[name].columns]
+    with_terms = [name for name in (reference, *outcomes) if outcomes[name].terms]
     if not with_terms:
-        return "", np.full(len(outcomes[reference]), -1)
-    left = outcomes[with_terms[0]]["kept_keys"].list.len().to_numpy()
-    return with_terms[0], np.minimum(left, len(TERM_GROUPS) - 1)
+        return "", np.full(len(outcomes[reference].photos), -1)
+    return with_terms[0], _group(outcomes[with_terms[0]].photos["terms_left"].to_numpy(), range(len(TERM_GROUPS) - 1))
 
 
 def _breakdown(
-    labels: Sequence[str], group: np.ndarray, errors: Mapping[str, np.ndarray], view: View, bootstrap: Bootstrap
+    labels: Sequence[str], group: np.ndarray, errors: Mapping[str, Errors], view: View, bootstrap: Bootstrap
 ) -> list[Figures]:
+    group = group % (len(labels) + 1)  # the unknown go last, without a label
+    figures = {name: each.by_group(group) for name, each in errors.items()}
+    before, after, sizes = figures[view.reference], figures[view.compared], np.bincount(group).tolist()
+    change = errors[view.compared].logs - errors[view.reference].logs
+    intervals = bootstrap.group_intervals(change, group, len(sizes))
     return [
         {
             "label": label,
-            "photos": int(among.sum()),
-            "median_km": {name: float(np.median(values[among])) for name, values in errors.items()},
-            "typical_km": {name: metrics.typical(values[among]) for name, values in errors.items()},
-            **_ratio(errors[view.reference], errors[view.compared], bootstrap, among),
+            "photos": sizes[index],
+            "median_km": {name: each[index][0] for name, each in figures.items()},
+            "typical_km": {name: each[index][1] for name, each in figures.items()},
+            **_ratio(after[index][1] / before[index][1], intervals[index]),
         }
         for index, label in enumerate(labels)
-        if (among := group == index).any()
+        if index in before
     ]
 
 
@@ -248,7 +242,13 @@ def _sample(truth: pl.DataFrame, home_group: np.ndarray, before: pl.DataFrame, a
     """The photos drawn on the scatter plot and the map: few enough to keep a page light."""
     chosen = np.sort(np.random.default_rng(0).permutation(len(truth))[:SAMPLE_SIZE])
     estimate = pl.struct(pl.col("lat", "lon").round(4), pl.col("radius_km", "error_km").round(2))
-    points = truth.select("number", "id", pl.col("lat", "lon").round(4), home_group=home_group).with_columns(
-        reference=before.select(estimate).to_series(), compared=after.select(estimate).to_series()
+    points = (
+        truth[chosen]
+        .select("number", "id", pl.col("lat", "lon").round(4))
+        .with_columns(
+            home_group=home_group[chosen],
+            reference=before[chosen].select(estimate).to_series(),
+            compared=after[chosen].select(estimate).to_series(),
+        )
     )
-    return points[chosen].to_dicts()
+    return points.to_dicts()

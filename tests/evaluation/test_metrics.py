@@ -9,7 +9,7 @@ from locator import api
 from locator.errors import InputError
 from locator.evaluation import metrics, report
 from locator.evaluation.metrics import Bootstrap
-from locator.evaluation.outcomes import with_term_keys
+from locator.evaluation.outcomes import summary, with_term_keys
 from locator.evaluation.runs import Run
 
 
@@ -29,6 +29,7 @@ def build(errors, owners=None, home_km=None, **columns):
     }
     if "terms" in columns:
         outcomes = {name: with_term_keys(outcome) for name, outcome in outcomes.items()}
+    outcomes = {name: summary(outcome) for name, outcome in outcomes.items()}
     return report.build(
         truth.with_row_index("number"), [Run(name, name, None) for name in errors], outcomes, report.View()
     )
@@ -64,7 +65,7 @@ def test_the_bootstrap_draws_whole_owners():
     bootstrap = Bootstrap(owners)
     assert set(bootstrap.mean(hits)) == {0, 0.5, 1}
     assert bootstrap.interval(bootstrap.mean(hits)) == [0, 1]
-    assert set(bootstrap.median(hits)) == {0, 1}
+    assert set(bootstrap.median(hits, np.argsort(hits))) == {0, 1}
 
 
 @pytest.mark.parametrize("owners", [400, 10_000])
@@ -72,7 +73,9 @@ def test_intervals_have_the_width_that_theory_gives(owners):
     bootstrap, values = Bootstrap(np.arange(owners)), np.linspace(0, 1, owners)
     # For a uniform variable the mean's deviation is 1 / √(12 n), and the median's 1 / (2 √n).
     assert np.ptp(bootstrap.interval(bootstrap.mean(values))) == approx(2 * 1.96 / (12 * owners) ** 0.5, rel=0.15)
-    assert np.ptp(bootstrap.interval(bootstrap.median(values))) == approx(1.96 / owners**0.5, rel=0.25)
+    assert np.ptp(bootstrap.interval(bootstrap.median(values, np.argsort(values)))) == approx(
+        1.96 / owners**0.5, rel=0.25
+    )
 
 
 def test_differences_are_paired():

@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -21,8 +20,8 @@ CONTENT_TYPES = {"html": "text/html", "json": "application/json", "csv": "text/c
 _MAP_MODULES = ("js/map/land.js", "js/map/viewport.js", "js/admin/errors.js", "js/admin/saved-report.js")
 
 
-def page(report: Figures, link: Callable[[int], str] = lambda number: "") -> dict[str, Any]:
-    """The context of templates/report/body.html. `link` gives the address of the photo with a number."""
+def page(report: Figures, link: str = "") -> dict[str, Any]:
+    """The context of templates/report/body.html. `link` is a photo's address, with {number} in it."""
     by_name = {run["name"]: run for run in report["runs"]}
     reference, compared = by_name[report["reference"]], by_name[report["compared"]]
     pair = [reference] if reference is compared else [reference, compared]
@@ -52,7 +51,8 @@ def page(report: Figures, link: Callable[[int], str] = lambda number: "") -> dic
         "calibration_chart": with_radius and charts.calibration(with_radius),
         "map_data": {
             "labels": {"compared": compared["label"], "reference": reference["label"]},
-            "points": [point | {"link": link(point["number"])} for point in report["sample"]],
+            "points": report["sample"],
+            "link": link,
         },
         "published": published,
         "has_fusion": any(run["settings"] and run["settings"]["method"] == "fusion" for run in scored),

@@ -24,7 +24,6 @@ class Results:
         self.evaluation = evaluation
         self.runs = [Run.from_json(run) for run in evaluation.runs]
         self.trial_folder = evaluation.folder / "trial"
-        self._errors_file = evaluation.folder / "errors.arrow"
 
     @cached_property
     def layout(self) -> dict[str, Any]:
@@ -46,27 +45,28 @@ class Results:
         """The trial's photos, posts or truth."""
         return pl.scan_parquet(self.trial_folder / f"{name}.parquet", glob=False)
 
-    def outcome(self, name: str, columns: list[str]) -> pl.DataFrame:
-        files = (self.part_file(self.available[name], start) for start, _ in self.layout["parts"])
-        return pl.concat(pl.read_parquet(file, columns=columns, glob=False) for file in files)
-
     def estimate(self, name: str, number: int) -> dict[str, Any]:
         start = max(start for start, _ in self.layout["parts"] if start <= number)
         part = pl.scan_parquet(self.part_file(self.available[name], start), glob=False)
         return part.slice(number - start, 1).collect().row(0, named=True)
 
-    def gather_errors(self) -> None:
-        """One uncompressed table of every photo's error in every run, which review pages map into memory."""
-        errors = [
-            self.outcome(name, ["error_km"]).to_series().alias(f"error_{index}")
-            for name, index in self.available.items()
-        ]
+    def gather(self) -> None:
+        """Writes what reports and review pages need of the parts, uncompressed, so that they map it into memory."""
+        errors, terms = self.scan("truth").collect(), {}
         with scratch_in(self.evaluation.folder) as scratch:
-            self.scan("truth").collect().with_columns(errors).write_ipc(scratch / "errors")
-            (scratch / "errors").replace(self._errors_file)
+            for name, index in self.available.items():
+                files = (self.part_file(index, start) for start, _ in self.layout["parts"])
+                outcome = pl.concat(pl.read_parquet(file, columns=outcomes.REPORTED, glob=False) for file in files)
+                photos, terms[name] = outcomes.summary(outcome.rechunk())
+                photos.write_ipc(scratch / f"run-{index}.arrow")
+                errors = errors.with_columns(photos["error_km"].alias(f"error_{index}"))
+            errors.rechunk().write_ipc(scratch / "errors.arrow")
+            (scratch / "terms.json").write_text(json.dumps(terms))
+            for file in scratch.iterdir():
+                file.replace(self.evaluation.folder / file.name)
 
     def errors(self) -> pl.LazyFrame:
-        return pl.scan_ipc(self._errors_file, glob=False)
+        return pl.scan_ipc(self.evaluation.folder / "errors.arrow", glob=False)
 
     def error_in(self, name: str) -> pl.Expr:
         return pl.col(f"error_{self.available[name]}")
@@ -83,11 +83,15 @@ class Results:
         return json.loads(file.read_text())
 
     def _build(self, view: View, without: Sequence[int]) -> Figures:
-        truth = self.scan("truth").collect()
+        truth, folder = self.errors().collect(), self.evaluation.folder
         kept = ~truth["number"].is_in(without)
         if not kept.any():
             raise InputError("Every photo is flagged, so none is left to score.")
-        results = {name: self.outcome(name, outcomes.REPORTED).filter(kept) for name in self.available}
+        terms = json.loads((folder / "terms.json").read_text())
+        results = {}
+        for name, index in self.available.items():
+            photos = pl.read_ipc((folder / f"run-{index}.arrow").read_bytes())
+            results[name] = outcomes.Summary(photos.filter(kept) if without else photos, terms[name])
         about = self.layout["about"]
         flagged = [{"count": len(without), "reason": "not scored: ground truth flagged as wrong"}] if without else []
         model = about["model"] | self.evaluation.model_info

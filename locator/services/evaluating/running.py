@@ -87,7 +87,7 @@ def finish(context: jobs.Context) -> None:
     evaluation, _ = _pinned(context)
     context.progress(0.96, "Writing the report…")
     results = Results(evaluation)
-    results.gather_errors()
+    results.gather()
     figures = results.report(report.View(tuple(evaluation.thresholds)))
     best = report.best_run(figures)
     summary = {key: figures[key] for key in ("photos", "owners")} | {"best": best["label"], "km": best["typical_km"]}

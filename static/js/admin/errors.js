@@ -10,10 +10,10 @@ const BANDS = [
 // Larger circles would cover the map.
 const LARGEST_CIRCLE_KM = 1000;
 
-function errorLayer(map, points, run, renderer) {
+function errorLayer(points, link, run, renderer) {
   const layer = L.layerGroup();
   const placed = points.filter((point) => point[run].lat !== null).sort((a, b) => b[run].error_km - a[run].error_km);
-  for (const { id, lat, lon, link, [run]: estimate } of placed) {
+  for (const { id, lat, lon, number, [run]: estimate } of placed) {
     const { colour: color } = BANDS.find((band) => estimate.error_km <= band.km);
     const spot = [estimate.lat, nearest(estimate.lon, lon)];
     const faint = { renderer, color, weight: 1, opacity: estimate.error_km > LARGEST_CIRCLE_KM ? 0.14 : 0.5, interactive: false };
@@ -24,20 +24,20 @@ function errorLayer(map, points, run, renderer) {
       .bindTooltip(() => textElement(`${id}: ${estimate.error_km.toLocaleString("en", { maximumSignificantDigits: 3 })} km off`))
       .on("mouseover", () => [line, circle].forEach((path) => path.setStyle({ weight: 2.5, opacity: 1 })))
       .on("mouseout", () => [line, circle].forEach((path) => path.setStyle(faint)))
-      .on("click", () => link && location.assign(link))
+      .on("click", () => link && location.assign(link.replace("{number}", number)))
       .addTo(layer);
   }
   return layer;
 }
 
 export function drawErrors(map) {
-  const { labels, points } = JSON.parse(document.getElementById("error-points").textContent);
+  const { labels, points, link } = JSON.parse(document.getElementById("error-points").textContent);
   map.fitBounds(points.map(({ lat, lon }) => [lat, lon]), { padding: [30, 30], maxZoom: 9, animate: false });
   const renderer = L.canvas({ tolerance: 3 });
   const control = L.control.layers(null, null, { collapsed: false }).addTo(map);
   const runs = labels.compared === labels.reference ? ["compared"] : ["compared", "reference"];
   for (const run of runs) {
-    const layer = errorLayer(map, points, run, renderer);
+    const layer = errorLayer(points, link, run, renderer);
     if (run === "compared") layer.addTo(map);
     control.addBaseLayer(layer, textElement(labels[run]).outerHTML);
   }
