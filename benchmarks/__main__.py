@@ -3,12 +3,15 @@
 import subprocess
 import sys
 
+from geoplace_web.cli import prepare_environment
+
 NAMES = ("estimator", "starting", "importing", "placing", "pages", "exports", "evaluation", "load")
 
 
 def main(names: list[str]) -> int:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"No benchmark is named {unknown.pop()}. There are: {', '.join(NAMES)}")
+    prepare_environment()
     failures = 0
     for name in names or NAMES:
         print(f"\n== {name}", flush=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.generate import write_exports
+from geoplace_web.cli import prepare_environment
 
 
 def imported_library(folder: Path, photos: int) -> Any:
@@ -31,10 +32,11 @@ def run_and_print(measure: Callable[[Path, int], Iterator[tuple[str, float, str]
     import django
 
     with tempfile.TemporaryDirectory() as data:
-        os.environ.update(GEOPLACE_DATA=data, DATABASE_URL="", DJANGO_SETTINGS_MODULE="geoplace_web.settings")
+        os.environ.update(GEOPLACE_DATA=data, DATABASE_URL="", REDIS_URL="")
+        prepare_environment()
         django.setup()
         for row in measure(Path(data), int(sys.argv[1]) if sys.argv[1:] else 50_000):
-            print("{:<40}{:>8.3f} s   {}".format(*row), flush=True)
+            print("{:<44}{:>8.3f} s   {}".format(*row), flush=True)
 
 
 def timed(work: Callable[[], object]) -> float:

@@ -4,11 +4,6 @@ python -m benchmarks.importing [PHOTOS]    # with twice as many posts
 """
 
 import io
-import json
-import math
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +13,7 @@ from PIL import Image
 
 from benchmarks.generate import corpus, write_exports
 from benchmarks.harness import reading_floor, run_and_print, timed
+from benchmarks.worker import Effort, in_new_worker
 from locator.formats.batch import Batch
 from locator.formats.images import THUMBNAIL_PIXELS
 from locator.formats.reading import read, read_into
@@ -44,21 +40,19 @@ def _library(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
     call_command("migrate", verbosity=0)
     user = User.objects.create_user("importer")
 
-    def imported(*files: tuple[str, bytes]) -> list[float]:
+    def imported(*files: tuple[str, bytes]) -> Effort:
         for name, content in files:
             importing.receive(user, SimpleUploadedFile(name, content))
-        # A process of its own, so that its peak memory is the jobs'.
-        command = [sys.executable, "-m", "benchmarks.importing", "--work"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+        return in_new_worker("import")
 
     exports = write_exports(folder / "exports", photos, 2 * photos)
     floor = reading_floor(exports)
     yield "floor: zipfile and json.loads", floor, ""
-    whole, processor, memory = imported(*((path.name, path.read_bytes()) for path in exports))
-    remark = f"{whole / floor:.1f} x floor, {processor:.1f} s of processor, {memory:.0f} MB"
-    yield f"import {photos:,} photos, {2 * photos:,} posts", whole, remark
-    small, _, _ = imported(("new.csv", b"id,title\nnew,Lisbon\n"))
-    yield "import one more photo", small, f"{small / whole:.0%} of the full run"
+    whole = imported(*((path.name, path.read_bytes()) for path in exports))
+    remark = f"{whole.seconds / floor:.1f} x floor, {whole.cost()}"
+    yield f"import {photos:,} photos, {2 * photos:,} posts", whole.seconds, remark
+    small = imported(("new.csv", b"id,title\nnew,Lisbon\n"))
+    yield "import one more photo", small.seconds, f"{small.seconds / whole.seconds:.1%} of the full run"
 
 
 def _table(folder: Path, rows: int) -> Iterator[tuple[str, float, str]]:
@@ -88,22 +82,5 @@ def _thumbnails(folder: Path) -> Iterator[tuple[str, float, str]]:
     yield f"thumbnails of {IMAGES} 12-megapixel JPEGs", seconds, f"{floor / seconds:.1f} x as fast as open and resize"
 
 
-def _work() -> None:
-    import django
-
-    django.setup()
-    from locator.services import importing, jobs  # noqa: F401  (loaded before the clock starts, as in a worker)
-
-    def work() -> None:
-        while job := jobs.queue.claim(jobs.queue.ready().filter(kind="import"), "benchmark"):
-            jobs.running.run(job, raise_bugs=True)
-
-    before = time.process_time()
-    seconds = timed(work)
-    status = Path("/proc/self/status")  # getrusage would start from the parent's peak
-    peak_mb = int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024 if status.exists() else math.nan
-    print(json.dumps([seconds, time.process_time() - before, peak_mb]))
-
-
 if __name__ == "__main__":
-    _work() if sys.argv[1:] == ["--work"] else run_and_print(measure)
+    run_and_print(measure)

@@ -1,83 +1,77 @@
-"""Times placing a generated library through the job, and placing again after a correction or a small upload.
+"""Times placing a generated library and one a tenth its size through the job, and placing again after small changes.
 
 python -m benchmarks.placing [PHOTOS]    # with twice as many posts
 """
 
-import json
-import resource
 import statistics
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from benchmarks.harness import imported_library, reading_floor, run_and_print, timed
+from benchmarks.worker import Effort, in_new_worker
 
-CORRECTIONS = 5
+REPEATS = 5
 
 
 def measure(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
     """Yields a name, seconds and a remark."""
+    from django.core.files.uploadedfile import SimpleUploadedFile
+
+    from locator.models.estimates import CameraRule
     from locator.services import catalog, estimating, importing, jobs, review
 
+    tenth = _whole(imported_library(folder, photos // 10))
     user = imported_library(folder, photos)
     floor = reading_floor(sorted((folder / str(photos)).glob("*.zip")))
+    whole = _whole(user)
     yield "floor: zipfile and json.loads", floor, ""
+    yield f"place {photos // 10:,} photos", tenth.seconds, tenth.cost()
+    ratios = f"{whole.seconds / tenth.seconds:.1f} x that, {whole.seconds / floor:.1f} x floor"
+    yield f"place {photos:,} photos", whole.seconds, f"{ratios}, {whole.cost()}"
+    yield "  first results after", whole.first_places, ""
+
+    def some_photo(turn: int) -> Any:
+        return catalog.catalog(user).filter(status="estimate").sample(1, seed=turn)
+
+    def shift_a_day(turn: int) -> None:
+        camera, day = some_photo(turn).select("camera", "day").row(0)
+        review.add_rule(user, CameraRule(camera=camera, first_day=day, last_day=day, kind="shift", shift_minutes=540))
+
+    def upload(turn: int) -> None:
+        start = datetime(2010 + turn, 6, 1, 10)
+        rows = (f"new{turn}-{n},{(start + timedelta(minutes=n)).isoformat()},Lisbon {n}" for n in range(50))
+        importing.receive(user, SimpleUploadedFile("new.csv", "\n".join(["id,taken,title", *rows]).encode()))
+        in_new_worker("import")
+
+    changes = {
+        "a correction": lambda turn: review.confirm(user, some_photo(turn), review.Spot(38.71, -9.14, 0.05)),
+        "a photo without a place": lambda turn: review.mark_placeless(user, some_photo(turn)),
+        "a camera rule": shift_a_day,
+        "50 new photos": upload,
+    }
+    workers = {
+        "place again after {}": lambda: timed(lambda: jobs.run_pending(user, raise_bugs=True)),
+        "  as a new worker's first job": lambda: in_new_worker(estimating.KIND).seconds,
+    }
+    for name, change in changes.items():
+        for number, (label, work) in enumerate(workers.items()):
+            runs = []
+            for turn in range(number * REPEATS, (number + 1) * REPEATS):
+                change(turn)
+                runs.append((work(), user.jobs.filter(kind=estimating.KIND).latest("pk").result["placed"]))
+            seconds, placed = map(statistics.median, zip(*runs, strict=True))
+            yield label.format(name), seconds, f"{seconds / whole.seconds:.1%} of the full run, {placed:,.0f} photos"
+
+
+def _whole(user: Any) -> Effort:
+    from locator.services import estimating
 
     estimating.forget_estimates(user)
     estimating.request_estimates(user)
-    # A process of its own, so that its peak memory is the job's.
-    report = subprocess.run([sys.executable, "-m", "benchmarks.placing", "--work"], capture_output=True, check=True)
-    whole, processor, first, peak_mb = json.loads(report.stdout)
-    yield (
-        f"place {photos:,} photos",
-        whole,
-        f"{whole / floor:.1f} x floor, {processor:.1f} s of processor, {peak_mb:.0f} MB",
-    )
-    yield "  first results after", first, ""
-
-    def correct(number: int) -> tuple[float, int]:
-        photo = catalog.catalog(user).filter(status="estimate").sample(1, seed=number)
-        review.confirm(user, photo, review.Spot(38.71, -9.14, 0.05))
-        return timed(lambda: jobs.run_pending(user)), user.jobs.latest("pk").result["placed"]
-
-    (cold, _), *runs = [correct(number) for number in range(CORRECTIONS + 1)]
-    seconds, placed = map(statistics.median, zip(*runs, strict=True))
-    yield "place again after a correction", seconds, f"{seconds / whole:.0%} of the full run, {placed:,.0f} photos"
-    yield "  the first in a worker", cold, f"{cold / whole:.0%} of the full run"
-
-    table = folder / "new.csv"
-    rows = (f"new{number},2015-06-01T10:{number:02}:00,Lisbon {time.time()}" for number in range(50))
-    table.write_text("\n".join(["id,taken,title", *rows]), encoding="utf-8")
-    importing.import_paths(user, [table])
-    job = user.jobs.filter(kind=estimating.KIND).latest("pk")
-    seconds = (job.finished - job.started).total_seconds()
-    yield (
-        "place again after 50 new photos",
-        seconds,
-        f"{seconds / whole:.0%} of the full run, {job.result['placed']:,} photos",
-    )
-
-
-def _work() -> None:
-    import django
-
-    django.setup()
-    from django.db.models.signals import post_save
-
-    from locator.models.estimates import Change
-    from locator.services import jobs
-
-    writes: list[float] = []
-    post_save.connect(lambda **_: writes.append(time.perf_counter()), Change, weak=False)
-    start = time.perf_counter()
-    seconds = timed(lambda: jobs.run_pending(raise_bugs=True))
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    if (status := Path("/proc/self/status")).exists():  # on Linux the figure above starts from the parent's
-        peak_mb = int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
-    print(json.dumps([seconds, time.process_time(), writes[0] - start, peak_mb]))
+    return in_new_worker(estimating.KIND)
 
 
 if __name__ == "__main__":
-    _work() if sys.argv[1:] == ["--work"] else run_and_print(measure)
+    run_and_print(measure)
