@@ -1,4 +1,4 @@
-"""Runs the waiting jobs of one kind in a process of its own, so that its peak memory is theirs and nothing is warm."""
+"""Runs the waiting jobs of one kind as a worker that has just started, so that its peak memory is theirs."""
 
 import json
 import math
@@ -30,9 +30,11 @@ def _work(kind: str) -> Effort:
     django.setup()
     from django.db.models.signals import post_save
 
+    from geoplace_web.worker import warm_up
     from locator.models.estimates import Change
     from locator.services.jobs import queue, running
 
+    warm_up()
     writes: list[float] = []
     post_save.connect(lambda **_: writes.append(time.perf_counter()), Change, weak=False)
     start, processor = time.perf_counter(), time.process_time()

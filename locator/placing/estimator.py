@@ -5,7 +5,7 @@ Pass confirmed places as `lat` and `lon`; never pass estimates.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, TypedDict, Unpack
 
@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from locator.errors import InputError
-from locator.placing.fusion.digest import Digest, read, updated
+from locator.placing.fusion.digest import Digest, read
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.estimator import FusionEstimator
 from locator.placing.fusion.networks import shipped_networks
@@ -41,7 +41,8 @@ class Estimator(Protocol):
 class Options(TypedDict, total=False):
     prior: np.ndarray | None  # a weight for each of the model's cells, for the paper's method
     explain: bool  # False leaves the lists of regions, evidence and terms empty, which is faster
-    digest: Digest  # from `digest_of`: fusion then reads little more than the words of the photos to place
+    digest: Digest | None  # an earlier one of the same edition: fusion then reads only the words that have changed
+    keep_digest: Callable[[Digest], None]  # is given the new one, if it differs
 
 
 def locate(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, settings: Settings) -> pl.DataFrame:
@@ -83,12 +84,10 @@ def estimate_in_batches(
     return (batch.drop("index") for batch in _batches(photos, posts, model, settings, only, options))
 
 
-def digest_of(photos: pl.DataFrame, posts: pl.DataFrame, model: Model, earlier: Digest | None = None) -> Digest:
-    """What fusion makes of the words. Given an `earlier` digest of the same edition, it reads only what changed."""
-    timeline, networks = Timeline(photos, posts), shipped_networks()
-    if earlier is None:
-        return read(Documents(timeline, model.gazetteer), Periods(timeline), networks)
-    return updated(earlier, timeline, Periods(timeline), model.gazetteer, networks)
+def digest_of(photos: pl.DataFrame, posts: pl.DataFrame, model: Model) -> Digest:
+    """What fusion makes of all the words."""
+    timeline = Timeline(photos, posts)
+    return read(Documents(timeline, model.gazetteer), Periods(timeline), shipped_networks())
 
 
 def _batches(
@@ -128,4 +127,4 @@ def _estimator(timeline: Timeline, rows: np.ndarray, model: Model, settings: Set
         return PaperEstimator(timeline, model, settings, options.get("prior"))
     if options.get("prior") is not None:
         raise InputError("a prior of one's own applies to the paper's method only")
-    return FusionEstimator.prepare(timeline, rows, model, settings, options.get("digest"))
+    return FusionEstimator.prepare(timeline, rows, model, settings, options.get("digest"), options.get("keep_digest"))

@@ -8,6 +8,7 @@ run cannot undo what a correction set off meanwhile.
 import math
 import zlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,8 @@ def run(context: jobs.Context) -> dict[str, Any] | jobs.Split:
         return _place(context)
     context.progress(0.02, "Reading your photos and posts…")
     basis, _, photos, posts = _library(context.owner)
-    digests.current(context, photos, posts, model_store.open_model(context.params["model"]), basis, afresh=True)
+    model = model_store.open_model(context.params["model"])
+    digests.keep(context, model, basis, estimator.digest_of(photos, posts, model))
     count = min(MOST_PARTS, math.ceil(len(newest_first) / PHOTOS_PER_PART))
     parts = [context.params | {"part": part.tolist()} for part in np.array_split(newest_first, count)]
     return jobs.Split(_place, parts, _total, f"Placing {len(newest_first):,} photos…")
@@ -122,8 +124,8 @@ def _place(context: jobs.Context) -> dict[str, Any]:
     context.progress(0.08, f"Weighing the evidence for {total:,} photos…")
     model = model_store.open_model(params["model"])
     whole = "part" not in params and "photo_ids" not in params
-    digest = digests.current(context, photos, posts, model, basis, afresh=whole)
-    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), only=due, digest=digest):
+    digest, keep = None if whole else digests.stored(user, model), partial(digests.keep, context, model, basis)
+    for batch in estimator.estimate_in_batches(photos, posts, model, Settings(), due, digest=digest, keep_digest=keep):
         for estimates in batch.iter_slices(ROWS_PER_WRITE):
             if not _save(context, estimates, basis):
                 return {"placed": placed}

@@ -34,7 +34,9 @@ def replaced(records, number, **fields):
 
 
 def digest(photos, posts, earlier=None):
-    return digest_of(photo_frame(photos), post_frame(posts), builtin_model(), earlier)
+    kept = [earlier]
+    placed(photos, posts, only=[n == 0 for n in range(len(photos))], digest=earlier, keep_digest=kept.append)
+    return kept[-1]
 
 
 def placed(photos, posts, **options):
@@ -43,7 +45,7 @@ def placed(photos, posts, **options):
 
 @pytest.fixture(scope="module")
 def earlier():
-    return digest(PHOTOS, POSTS)
+    return digest_of(photo_frame(PHOTOS), post_frame(POSTS), builtin_model())
 
 
 @pytest.fixture

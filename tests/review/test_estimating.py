@@ -4,7 +4,7 @@ from locator.models.estimates import Digest, Estimate
 from locator.models.jobs import Job
 from locator.placing import estimator
 from locator.placing.geo import distance_km
-from locator.services import catalog, estimating, jobs, model_store
+from locator.services import catalog, digests, estimating, jobs, model_store
 from locator.services.jobs import queue, running
 
 
@@ -96,8 +96,8 @@ def test_evidence_deleted_during_a_run_leaves_no_trace(user, photos, meanwhile, 
 
 
 def test_words_deleted_while_they_are_read_leave_no_digest(user, photos, monkeypatch, place_all):
-    real = estimator.digest_of
-    monkeypatch.setattr(estimator, "digest_of", lambda *given: (real(*given), estimating.forget_estimates(user))[0])
+    real = digests.keep
+    monkeypatch.setattr(digests, "keep", lambda *given: (estimating.forget_estimates(user), real(*given)))
     place_all()
     assert not Digest.objects.exists()
 

@@ -1,5 +1,7 @@
 """Words that show whether a text is about being at a place, or about going there, remembering it or reading of it."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -57,9 +59,14 @@ def marks(tokens: Tokens, groups: dict[str, str]) -> np.ndarray:
     forms = tokens.folded.zip_with(tokens.folded != "", tokens.spellings.str.replace("^ - $", "–"))
     bits = np.zeros(len(forms), np.uint16)
     for bit, words in enumerate(groups.values()):
-        listed = pl.Series(words.split())
-        bits[forms.is_in([*fold_all(listed), *listed]).to_numpy()] |= 1 << bit
+        bits[forms.is_in(_forms(words)).to_numpy()] |= 1 << bit
     return bits[tokens.spelling]
+
+
+@cache
+def _forms(words: str) -> pl.Series:
+    listed = pl.Series(words.split())
+    return pl.concat([fold_all(listed), listed]).implode()
 
 
 def unpacked(bits: np.ndarray, groups: dict[str, str]) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Sites from every source, then candidates, then the ranker's belief, then a place with its reasons."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
@@ -30,7 +32,13 @@ class FusionEstimator:
 
     @classmethod
     def prepare(
-        cls, timeline: Timeline, rows: np.ndarray, model: Model, settings: Settings, earlier: Digest | None
+        cls,
+        timeline: Timeline,
+        rows: np.ndarray,
+        model: Model,
+        settings: Settings,
+        earlier: Digest | None,
+        keep: Callable[[Digest], None] | None,
     ) -> "FusionEstimator":
         networks, periods = shipped_networks(), Periods(timeline)
         if earlier is None:
@@ -39,6 +47,8 @@ class FusionEstimator:
         else:
             documents = Documents(timeline, model.gazetteer, worded(timeline, rows))
             digest = updated(earlier, timeline, periods, model.gazetteer, networks)
+        if keep and digest is not earlier:
+            keep(digest)
         return cls(Evidence(documents, periods, digest, model, rows, settings.left_out), networks, settings.top_k)
 
     def survey(self, rows: np.ndarray) -> tuple[list[Sites], Candidates, np.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from locator.placing.arrays import expand
+from locator.placing.arrays import expand, rank_in_run
 from locator.placing.fusion.digest import Digest
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.neighbours import Link, Neighbours, Photos, Track
@@ -65,8 +65,8 @@ class OwnPlaces:
 def other_documents(named: pl.DataFrame, documents: Documents, photos: Photos, rows: np.ndarray) -> Iterator[Source]:
     """Sources for what the owner's other photos and posts name, to be asked about the photos `rows`."""
     has_company = np.bincount(documents.person) > 1
-    named = named.filter(has_company[named["group"]] & (named["weight"] > _NEIGHBOUR_FLOOR).to_numpy())
-    named = named.filter(pl.int_range(pl.len()).over("doc") < 4)
+    heard = np.flatnonzero(has_company[named["group"]] & (named["weight"] > _NEIGHBOUR_FLOOR).to_numpy())
+    named = named[heard[rank_in_run(named["doc"].to_numpy()[heard]) < 4]]
     if named.is_empty():
         return
     posts = named.filter(kind="post")
