@@ -6,7 +6,7 @@ from locator.formats.batch import Batch
 from locator.formats.values import from_html, identifier, text, utc
 from locator.records import Post
 
-_EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
+EVERYONE = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
 
 
 def read_outbox(activities: list[Any], file: str, batch: Batch) -> None:
@@ -34,6 +34,6 @@ def read_outbox(activities: list[Any], file: str, batch: Batch) -> None:
 def _is_public(addressed: dict[str, Any]) -> bool:
     for field in ("to", "cc"):
         audience = addressed.get(field) or []
-        if any(name in _EVERYONE for name in ([audience] if isinstance(audience, str) else audience)):
+        if any(name in EVERYONE for name in ([audience] if isinstance(audience, str) else audience)):
             return True
     return False

@@ -50,6 +50,24 @@ PATTERNS = {
     # These the upload page shrinks before sending.
     "image": rf"\.(?:{_IMAGE})$",
 }
+# These files hold private fields too. The upload page keeps only those named here, at any depth.
+_COPY = r"(?: ?\(\d+\))?"
+FIELDS_KEPT = {
+    rf"{_NAME}account{_COPY}\.js$": ["account", "accountId", "username"],
+    rf"{_NAME}account_profile{_COPY}\.json$": ["nsid", "path_alias", "city", "country", "location", "hometown"],
+    rf"{_NAME}outbox{_COPY}\.json$": [
+        "orderedItems",
+        "type",
+        "actor",
+        "object",
+        "id",
+        "published",
+        "summary",
+        "content",
+        "to",
+        "cc",
+    ],
+}
 _COMPILED = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in PATTERNS.items()}
 
 

@@ -10,6 +10,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from PIL import Image
 from playwright.sync_api import expect
 
+from locator.formats.mastodon import EVERYONE
 from locator.models.library import Photo, Post, Upload
 from tests.formats.invented import (
     BLUE,
@@ -88,6 +89,37 @@ def test_private_members_are_in_no_request(page, worker, bodies, tmp_path):
     assert Upload.objects.count() == 4
 
 
+def test_private_posts_and_addresses_are_cut_from_the_files_that_are_needed(page, worker, bodies, tmp_path):
+    def toot(number, words, **audience):
+        note = {"id": f"toot{number}", "published": "2023-01-02T03:04:05Z", "content": f"<p>{words}</p>"}
+        return {"type": "Create", "actor": "https://example.org/walker", "object": note | audience} | audience
+
+    toots = [
+        toot(1, "Tromsø 🌌", to=[EVERYONE[0]]),
+        toot(2, "Unlisted", to=["followers"], cc=EVERYONE[0]),
+        toot(3, SECRET, to=["followers"]),
+        toot(4, SECRET, to=[SECRET], cc=[]),
+        {"type": "Announce", "object": SECRET, "to": [EVERYONE[0]]},
+    ]
+    profile = {"nsid": "1@N00", "city": "Leeds", "country": "UK", "email": SECRET}
+    files = {
+        "outbox (1).json": b"\xef\xbb\xbf" + json.dumps({"orderedItems": toots}).encode(),
+        "flickr.zip": zipped(flickr_photo(1) | {"account_profile.json": profile}),
+        "twitter.zip": twitter_zip(tweet(1)),
+        "cut.zip": zipped({"outbox.json": json.dumps({"orderedItems": toots})[:-9]}),
+    }
+    page.goto("/upload/")
+    page.set_input_files("#files", write(tmp_path, files))
+    expect(done(page)).to_have_count(3)
+    expect(page.locator("#transfers")).to_contain_text("outbox.json is damaged")
+    unpacked = members_sent([body for body in bodies if b"PK\x03\x04" in body]).values()
+    assert not any(SECRET.encode() in sent or b"walker@example.org" in sent for sent in [*bodies, *unpacked])
+    assert set(Post.objects.values_list("text", flat=True)) == {"Tromsø 🌌", "Unlisted", "Out early"}
+    assert Photo.objects.get().home_town == "Leeds, UK"
+    assert Upload.objects.get(name="twitter.zip").accounts == {"twitter": ["walker"]}
+    assert Upload.objects.get(name="outbox (1).json").summary["skipped"] == 2
+
+
 def test_a_folder_of_images_is_sent_small_with_its_metadata(page, worker, bodies, tmp_path, user_client):
     pixels = Image.new("RGB", (2400, 1200), BLUE)
     pixels.paste(RED, (0, 0, 1200, 1200))
@@ -141,7 +173,7 @@ def test_a_dropped_file_is_imported_and_summed_up_without_another_click(page, wo
         }""",
         "id,lat,lon,tags\n1,1.5,2.5,\n2,,,reykjavik\n3,95,0,\n",
     )
-    summary = r"Photos imported\s*2\s*Already geotagged\s*1\s*Placed\s*(1|0\s*Not enough to go on\s*1)"
+    summary = r"Photos imported\s*2\s*Already geotagged\s*1\s*Placed\s*1"
     expect(page.locator("#summary")).to_contain_text(re.compile(summary))
     page.get_by_text("What was skipped, and why").click()
     expect(done(page)).to_contain_text("photos.csv, line 4: its latitude is beyond 90°")

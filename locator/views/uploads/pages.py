@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from locator.errors import InputError
-from locator.formats import limits, wanted
+from locator.formats import limits, mastodon, wanted
 from locator.formats.images import THUMBNAIL_PIXELS
 from locator.models.jobs import ACTIVE, STOPPED, Job
 from locator.models.library import Upload
@@ -16,6 +16,8 @@ from locator.views.review.answers import SignedIn
 
 RULES = {
     "patterns": wanted.PATTERNS,
+    "fieldsKept": wanted.FIELDS_KEPT,
+    "everyone": mastodon.EVERYONE,
     "thumbnailPixels": THUMBNAIL_PIXELS,
     "limits": {
         "uploadBytes": limits.UPLOAD_BYTES,

@@ -1,10 +1,11 @@
-// Turns what the user gave into what is sent: only the wanted members, with images shrunk.
+// Turns what the user gave into what is sent: only the wanted members, with images shrunk and profiles trimmed.
 // A member is {path, size, blob()}; one from a zip may also have copy(), which spares unpacking it.
 
 import * as zip from "../../vendor/zip.js/zip.min.js";
-import { Refusal, isBundled, isImage, isPrivate, limits, wanted } from "./rules.js";
+import { Refusal, fieldsToKeep, isBundled, isImage, isPrivate, limits, wanted } from "./rules.js";
 import { shrink } from "./shrinking.js";
 import { isTar, tarMembers } from "./tar.js";
+import { trim } from "./trimming.js";
 import { ZipBuilder, canCopy, contentOfBlob, contentOfEntry } from "./zipping.js";
 
 zip.configure({ useWebWorkers: false });
@@ -52,7 +53,7 @@ function single(member) {
     if (isPrivate(member.path)) throw new Refusal("GeoPlace never reads this file, so it was not sent.");
     const members = await wantedIn(file, 1);
     if (members) return members.isWhole ? file : pack(members, report, signal);
-    return isImage(member.path) ? shrink(file) : file;
+    return isImage(member.path) ? shrink(file) : trim(member.path, file);
   }
   return { name: member.path.split("/").at(-1), prepare };
 }
@@ -72,7 +73,7 @@ async function wantedIn(file, depth) {
     const inner = isArchive(member) && (await wantedIn(await member.blob(), depth + 1));
     for (const each of inner || []) chosen.push({ ...each, path: `${member.path}/${each.path}` });
     if (!inner) chosen.push(member);
-    isWhole &&= !inner && !isImage(member.path) && Boolean(member.copy);
+    isWhole &&= !inner && !isImage(member.path) && !fieldsToKeep(member.path) && Boolean(member.copy);
   }
   return Object.assign(chosen, { isWhole: isWhole && chosen.length === all.length && all.length > 0 });
 }
@@ -122,7 +123,7 @@ async function pack(members, report, signal) {
 
 async function contentOf({ path, blob, copy }) {
   if (isImage(path)) return contentOfBlob(await shrink(await blob()), { compress: false });
-  return copy ? copy() : contentOfBlob(await blob(), { compress: true });
+  return copy && !fieldsToKeep(path) ? copy() : contentOfBlob(await trim(path, await blob()), { compress: true });
 }
 
 async function refusingDamage(read) {

@@ -3,10 +3,13 @@
 const rules = JSON.parse(document.getElementById("rules").textContent);
 const patterns = Object.fromEntries(Object.entries(rules.patterns).map(([name, source]) => [name, RegExp(source, "i")]));
 
-export const { limits, thumbnailPixels } = rules;
+export const { everyone, limits, thumbnailPixels } = rules;
 export const isPrivate = (path) => patterns.private.test(path);
 export const isImage = (path) => patterns.image.test(path);
 export const isBundled = (path) => patterns.bundled.test(path);
+
+const trimmed = Object.entries(rules.fieldsKept).map(([source, fields]) => [RegExp(source, "i"), fields]);
+export const fieldsToKeep = (path) => trimmed.find(([pattern]) => pattern.test(path))?.[1];
 
 export function wanted(members) {
   const allowed = members.some(({ path }) => patterns.export.test(path)) ? patterns.in_export : patterns.elsewhere;
