@@ -182,6 +182,7 @@ class Migration(migrations.Migration):
                 ),
                 ("is_local", models.BooleanField(default=False, editable=False)),
                 ("deleting", models.BooleanField(default=False, editable=False)),
+                ("reset_mailed", models.DateTimeField(editable=False, null=True)),
             ],
             options={
                 "constraints": [

@@ -19,6 +19,7 @@ class Account(models.Model):
     )
     is_local = models.BooleanField(default=False, editable=False)  # the account that `start` signs in
     deleting = models.BooleanField(default=False, editable=False)
+    reset_mailed = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         constraints = [

@@ -123,6 +123,16 @@ def test_a_password_is_reset_by_email(user, user_client, client, settings, mailo
     assert "no longer works" in Client().get(link).text
 
 
+def test_a_stranger_cannot_flood_an_account_with_reset_mails(user, client, settings, mailoutbox):
+    settings.SENDS_EMAIL = True
+    User.objects.update(email="ada@example.org")
+    answers = {client.post("/reset/", {"email": "ada@example.org"}).url for _ in range(3)}
+    assert (len(mailoutbox), answers) == (1, {"/reset/sent/"})
+    Account.objects.update(reset_mailed=timezone.now() - timedelta(minutes=11))
+    client.post("/reset/", {"email": "ada@example.org"})
+    assert len(mailoutbox) == 2
+
+
 def test_without_email_an_admin_hands_out_the_reset_link(user, staff_client, client):
     assert "sends no email" in client.get("/reset/").text
     page = staff_client.post("/admin/auth/user/", {"action": "make_reset_links", "_selected_action": user.pk})

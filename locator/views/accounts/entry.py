@@ -14,7 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET
 
 from locator.services import accounts, links
-from locator.views.accounts.forms import JoinForm
+from locator.views.accounts.forms import JoinForm, ResetForm
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -28,7 +28,7 @@ class SignInView(auth_views.LoginView):
 def reset_password(request: HttpRequest) -> Any:
     if not settings.SENDS_EMAIL:
         return render(request, "accounts/reset_without_email.html", {"local_server": settings.LOCAL_SERVER})
-    return auth_views.PasswordResetView.as_view(template_name="accounts/reset.html")(request)
+    return auth_views.PasswordResetView.as_view(template_name="accounts/reset.html", form_class=ResetForm)(request)
 
 
 @login_not_required

@@ -1,10 +1,16 @@
+from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordResetForm, UserCreationForm
 from django.contrib.auth.models import User
+from django.db.models import Q
+from django.utils import timezone
 
 from locator.models.accounts import Account
+
+TIME_BETWEEN_RESET_MAILS = timedelta(minutes=10)
 
 
 class JoinForm(UserCreationForm):
@@ -15,6 +21,17 @@ class JoinForm(UserCreationForm):
             "username": "Letters, digits and @ . + - _",
             "email": "Optional. Only for resetting your password.",
         }
+
+
+class ResetForm(PasswordResetForm):
+    """Anyone can ask, so an account gets one mail at a time. The answer is the same either way."""
+
+    def get_users(self, email: str) -> Iterator[Any]:
+        now = timezone.now()
+        for user in super().get_users(email):
+            recent = Q(reset_mailed__gt=now - TIME_BETWEEN_RESET_MAILS)
+            if Account.objects.filter(~recent, pk=user.pk).update(reset_mailed=now):
+                yield user
 
 
 class PrivacyForm(forms.ModelForm):
