@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from locator.errors import InputError
 
 DATA = Path(__file__).resolve().parent / "data"
 HEADER = "header.json"
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 
 class Store:
@@ -97,6 +99,8 @@ def whole_or_nothing(folder: Path) -> Iterator[Path]:
 def cached(name: str, kind: str, version: int, build: Callable[[Path], None]) -> Store:
     """Open a store that derives from public data alone, building it first if it is missing or damaged."""
     folder = Path(os.environ.get("GEOPLACE_CACHE") or platformdirs.user_cache_dir("geoplace")) / name
+    with suppress(OSError):
+        os.utime(folder)
     try:
         return Store(folder, kind, version)
     except InputError:
@@ -111,4 +115,14 @@ def cached(name: str, kind: str, version: int, build: Callable[[Path], None]) ->
                 shutil.rmtree(unfinished)
         with whole_or_nothing(folder) as scratch:
             build(scratch)
+        _remove_unused(folder.parent, kind)
     return Store(folder, kind, version)
+
+
+def _remove_unused(cache: Path, kind: str) -> None:
+    """Another installed version may share the cache. A lock file shows that a folder was built here."""
+    for lock in cache.glob(f"{kind}-*.lock"):
+        with suppress(OSError):
+            if (built := lock.with_suffix("")).stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                shutil.rmtree(built)
+                lock.unlink()

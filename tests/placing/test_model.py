@@ -1,8 +1,10 @@
 import json
+import os
 
 import pytest
 
 from locator.errors import InputError
+from locator.placing import storage
 from locator.placing.model import load_model
 from locator.placing.settings import Settings
 from locator.placing.training import train
@@ -48,6 +50,21 @@ def test_training_replaces_a_model_and_nothing_else(model_of, tmp_path):
     with pytest.raises(InputError, match="not a model"):
         model_of(*ROWS)
     assert (tmp_path / "model" / "thesis.txt").read_text() == "mine"
+
+
+def test_a_new_index_clears_out_only_those_long_unused(tmp_path, monkeypatch):
+    def use(name):
+        storage.cached(name, "model", 1, lambda folder: storage.write(folder, "model", 1, {}, {}))
+
+    monkeypatch.setenv("GEOPLACE_CACHE", str(tmp_path))
+    use("model-1-old")
+    use("model-1-used")
+    (tmp_path / "model-1-mine").mkdir()
+    for folder in tmp_path.glob("model-*"):
+        os.utime(folder, (0, 0))
+    use("model-1-used")
+    use("model-1-new")
+    assert {path.name[8:] for path in tmp_path.iterdir() if path.is_dir()} == {"used", "mine", "new"}
 
 
 def test_vague_geotags_are_not_trained_on(tmp_path):
