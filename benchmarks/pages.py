@@ -26,6 +26,8 @@ PATHS = {
     "gallery, filtered": "/photos/?status=estimate&within=100&sort=surest",
     "search": "/photos/?q=the",
     "photo": "/photos/{pk}/",
+    "photo by the paper's method": "/photos/{pk}/alternative/?method=paper",
+    "photo by fusion without posts": "/photos/{pk}/alternative/?method=fusion&posts=off",
     "trips": "/trips/",
     "clusters, world": f"/map/clusters/?{WORLD}",
     "clusters, town": "/map/clusters/?view={south},{west},{north},{east}&zoom=11",

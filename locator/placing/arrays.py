@@ -12,6 +12,11 @@ def expand(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return ranges, np.arange(len(ranges)) + (starts - (np.cumsum(sizes) - sizes))[ranges]
 
 
+def covered(starts: np.ndarray, ends: np.ndarray, count: int) -> np.ndarray:
+    """Which of the numbers below `count` lie in any of the ranges [start, end)."""
+    return (np.bincount(starts, minlength=count + 1) - np.bincount(ends, minlength=count + 1)).cumsum()[:-1] > 0
+
+
 def first_of_run(values: np.ndarray) -> np.ndarray:
     first = np.ones(len(values), bool)
     first[1:] = values[1:] != values[:-1]

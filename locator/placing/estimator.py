@@ -124,7 +124,7 @@ def _batches(
 
 def _estimator(timeline: Timeline, rows: np.ndarray, model: Model, settings: Settings, options: Options) -> Estimator:
     if settings.method == "paper":
-        return PaperEstimator(timeline, model, settings, options.get("prior"))
+        return PaperEstimator(timeline, rows, model, settings, options.get("prior"))
     if options.get("prior") is not None:
         raise InputError("a prior of one's own applies to the paper's method only")
     return FusionEstimator.prepare(timeline, rows, model, settings, options.get("digest"), options.get("keep_digest"))

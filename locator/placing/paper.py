@@ -14,7 +14,7 @@ from scipy import sparse
 
 from locator.errors import InputError
 from locator.placing import geo, results
-from locator.placing.arrays import best_of_groups, expand, group_starts, softmax, top_columns
+from locator.placing.arrays import best_of_groups, covered, expand, group_starts, softmax, top_columns
 from locator.placing.model import Model
 from locator.placing.settings import Settings
 from locator.placing.terms import Terms, photo_terms, tag_terms, word_terms
@@ -31,7 +31,10 @@ def resolved(settings: Settings, model: Model) -> Settings:
 
 
 class PaperEstimator:
-    def __init__(self, timeline: Timeline, model: Model, settings: Settings, prior: np.ndarray | None = None) -> None:
+    def __init__(
+        self, timeline: Timeline, rows: np.ndarray, model: Model, settings: Settings, prior: np.ndarray | None = None
+    ) -> None:
+        """It can place the photos `rows`."""
         self.timeline, self.model, self.settings = timeline, model, settings
         self.batch_size = max(1, _SCORES_PER_BATCH // len(model.grid))
         self.mu = model.constants(settings).mu
@@ -42,10 +45,11 @@ class PaperEstimator:
         # Of equal cells, the one with many owners and many people around wins.
         peopled = model.gazetteer["town_density"][model.gazetteer.town_near(lat, lon), :4].mean(axis=1)
         self.tie_break = 1e-9 * (peopled + 2 * np.log10(model["cell_owners"]))
-        posts = timeline.posts["text"] if settings.posts and settings.mix < 1 else pl.Series([], dtype=pl.String)
-        self.post_terms = self._looked_up(word_terms(posts)).filter("kept")
-        self.post_starts = group_starts(self.post_terms["row"].to_numpy(), len(timeline.posts))
         self.post_moments = moments(timeline.post("person"), timeline.post("seconds"))
+        near = covered(*self._post_windows(rows), len(timeline.posts)) & (settings.posts and settings.mix < 1)
+        terms = self._looked_up(word_terms(timeline.posts["text"].filter(near))).filter("kept")
+        self.post_terms = terms.with_columns(row=np.flatnonzero(near)[terms["row"]])
+        self.post_starts = group_starts(self.post_terms["row"].to_numpy(), len(timeline.posts))
         towns = timeline.home_towns
         home_terms = self._looked_up(tag_terms(towns["home_town"].str.split(",")) + word_terms(towns["home_town"]))
         self.home_terms = home_terms.filter("kept").select(
@@ -67,14 +71,18 @@ class PaperEstimator:
         number = self.model.vocabulary.find(frame["key"].to_numpy())
         return frame.with_columns(number=number, kept=self.model.passes_filter(number, self.settings))
 
-    def _nearby_post_terms(self, rows: np.ndarray) -> pl.DataFrame:
-        """Each term once for each photo, with the first post that has it."""
+    def _post_windows(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each photo, the range [first, end) of the posts within D days."""
         person, seconds = self.timeline.photo("person")[rows], self.timeline.photo("seconds")[rows]
         reach = round(self.settings.days * DAY)
         first = np.searchsorted(self.post_moments, moments(person, np.maximum(seconds - reach, 1)))
         end = np.searchsorted(self.post_moments, moments(person, seconds + reach), side="right")
+        return first, np.where(seconds > 0, end, first)
+
+    def _nearby_post_terms(self, rows: np.ndarray) -> pl.DataFrame:
+        """Each term once for each photo, with the first post that has it."""
         # Photos of one outing share their window, so its terms are gathered once.
-        windows, window = np.unique([first, np.where(seconds > 0, end, first)], axis=1, return_inverse=True)
+        windows, window = np.unique(self._post_windows(rows), axis=1, return_inverse=True)
         of_window, entry = expand(self.post_starts[windows[0]], self.post_starts[windows[1]])
         terms = self.post_terms.select("number", "term", post="row")[entry].with_columns(window=of_window)
         terms = terms.unique(["window", "number"], keep="first", maintain_order=True)
@@ -196,4 +204,5 @@ def cell_scores(
 ) -> np.ndarray:
     """The score of every cell for every photo, of shape (photos, cells)."""
     timeline = Timeline(photos, posts)
-    return PaperEstimator(timeline, model, settings, prior).cell_scores(np.argsort(timeline.photo("index")))
+    rows = np.argsort(timeline.photo("index"))
+    return PaperEstimator(timeline, rows, model, settings, prior).cell_scores(rows)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from locator.placing.arrays import flatten
+from locator.placing.arrays import covered, flatten
 from locator.placing.terms import tag_terms
 from locator.placing.timeline import DAY, Timeline, moments
 from locator.records import post_frame
@@ -22,10 +22,9 @@ def reach(photos: pl.DataFrame, changed: ArrayLike) -> np.ndarray:
     index, person, seconds = (timeline.photo(name) for name in ("index", "person", "seconds"))
     moved = np.asarray(changed, bool)[index]
     times = moments(person, seconds)
-    edges = np.zeros(len(times) + 1, np.int64)
-    np.add.at(edges, np.searchsorted(times, moments(person, seconds - _DAYS * DAY)[moved]), 1)
-    np.add.at(edges, np.searchsorted(times, moments(person, seconds + _DAYS * DAY)[moved], side="right"), -1)
-    near = edges.cumsum()[:-1] > 0
+    first = np.searchsorted(times, moments(person, seconds - _DAYS * DAY)[moved])
+    end = np.searchsorted(times, moments(person, seconds + _DAYS * DAY)[moved], side="right")
+    near = covered(first, end, len(times))
 
     fence = timeline.photo("exact") & ~moved
     between, tags = np.flatnonzero(~fence), tag_terms(timeline.photos["tags"])

@@ -14,7 +14,7 @@ from locator.placing import estimator, text
 from locator.placing.geo import distance_km
 from locator.placing.results import CLUELESS_RADIUS_KM
 from locator.placing.settings import Settings
-from locator.services import catalog, evidence, model_store
+from locator.services import catalog, digests, evidence, model_store
 
 OWN_WORDS = ("tag", "title", "album", "description", "vocabulary")
 MOST_REASONS = 8
@@ -67,7 +67,8 @@ def alternative_view(user: User, photo: Photo, settings: Settings) -> dict[str, 
     photos, posts = evidence.as_imported(user, catalog.workspace(user).generation)
     photos = evidence.corrected(user, photos)
     model = model_store.open_model(model_store.default_model_name())
-    result = estimator.estimate(photos, posts, model, settings, only=(photos["id"] == str(photo.pk)).to_numpy())
+    digest = digests.stored(user, model) if settings.method == "fusion" else None
+    result = estimator.estimate(photos, posts, model, settings, only=photos["id"] == str(photo.pk), digest=digest)
     return _view(present_place(user, photo), result.row(0, named=True) if result.height else None)
 
 

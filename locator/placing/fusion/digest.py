@@ -82,7 +82,9 @@ def updated(earlier: Digest, timeline: Timeline, periods: Periods, gazetteer: Ga
             pl.concat([tallies, fresh.tallies]),
         )
 
-    new = table["was"].is_null().to_numpy() | (len(timeline.documents) < _QUICK_TO_READ)
+    new = table["was"].is_null().to_numpy()
+    unchanged = np.count_nonzero(~new[periods.of])
+    new = new | (unchanged < max(_QUICK_TO_READ, len(periods.of) / 2))
     digest = reading(new)
     drift = (table["drift"].fill_null(0).to_numpy() + _drift(earlier, digest)) * ~new
     if (stale := drift > _MOST_DRIFT).any():
