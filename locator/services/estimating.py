@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from locator import records
 from locator.models.estimates import Action, Digest, Estimate
@@ -39,23 +40,35 @@ def request_estimates(user: User, photo_ids: Sequence[int] | None = None, post_i
     """Place again what these new or changed photos and posts can affect; given neither, the whole library."""
     revision = catalog.photos_changed(user)
     if photo_ids is None and post_ids is None:
-        return jobs.enqueue(KIND, user, _params(revision))
+        return _request_all(user, revision)
     return request_neighbours(user, revision, photo_ids or (), post_ids or ())
 
 
 def request_neighbours(user: User, revision: int, photo_ids: Sequence[int], post_ids: Sequence[int] = ()) -> Job:
     """Call it in the transaction that made `revision`."""
     if len(photo_ids) + len(post_ids) > SMALL_CHANGE:
-        return jobs.enqueue(KIND, user, _params(revision))
+        return _request_all(user, revision)
     # Corrections can come faster than they are worked off, so they join a job that has not started.
-    waiting = Job.objects.filter(owner=user, kind=KIND, quick=True, state=Job.State.QUEUED)
-    job = waiting.select_for_update(skip_locked=True).first()
+    job = _waiting(user).filter(quick=True).first()
     scope = {"photo_ids": list(photo_ids), "post_ids": list(post_ids)}
     if job is None or len(job.params["photo_ids"]) + len(job.params["post_ids"]) > SMALL_CHANGE:
         return jobs.enqueue(KIND, user, _params(revision) | scope, quick=True)
     job.params = _params(revision) | {name: job.params[name] + ids for name, ids in scope.items()}
     job.save(update_fields=["params"])
     return job
+
+
+def _request_all(user: User, revision: int) -> Job:
+    """Uploads mostly come several at a time, and share one run."""
+    if not (job := _waiting(user).filter(quick=False, parent=None, started=None).first()):
+        return jobs.enqueue(KIND, user, _params(revision))
+    job.params = _params(revision)
+    job.save(update_fields=["params"])
+    return job
+
+
+def _waiting(user: User) -> QuerySet[Job]:
+    return Job.objects.filter(owner=user, kind=KIND, state=Job.State.QUEUED).select_for_update(skip_locked=True)
 
 
 @transaction.atomic

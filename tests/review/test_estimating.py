@@ -175,6 +175,15 @@ def test_quick_corrections_share_a_job_that_covers_them_all(photos, decide, run_
     assert all(bases()[photo.pk] > before[photo.pk] for photo in (photos.dog, photos.tram))
 
 
+def test_uploads_in_a_row_share_one_run(user, photos, add_photo, run_jobs, place_of):
+    first = estimating.request_estimates(user)
+    later = add_photo("Fuji", tags="tokyo\njapan")
+    assert estimating.request_estimates(user) == first
+    run_jobs()
+    assert "Japan" in place_of(later).place
+    assert estimating.request_estimates(user) != first
+
+
 def test_the_workspace_says_that_an_upload_is_being_read(user, user_client):
     assert "No photos yet" in user_client.get("/map/").text
     jobs.enqueue("import", user)
