@@ -1,4 +1,4 @@
-"""Times train and locate as whole commands, on generated tables of two sizes: python -m benchmarks.estimator [PHOTOS]
+"""Times the commands that need no database, on generated files of two sizes: python -m benchmarks.estimator [PHOTOS]
 
 The corpora have PHOTOS and ten times as many photos.
 """
@@ -27,6 +27,7 @@ def write_inputs(folder: Path, corpus_size: int) -> None:
     tables = {f"corpus{size}": generate.corpus(size, seed=1) for size in (corpus_size, 10 * corpus_size)}
     for size in LIBRARIES:
         tables[f"photos{size}"], tables[f"posts{size}"] = generate.library(size, 2 * size, seed=2)
+        generate.write_exports(folder / f"exports{size}", size, 2 * size, seed=2)
     photos = tables[f"photos{LIBRARIES[-1]}"]
     tables["one-moment"] = photos.with_columns(taken=pl.col("taken").max())
     tables["one-spot"] = photos.with_columns(pl.col("lat", "lon") * 0 + 45)
@@ -40,7 +41,8 @@ def command(folder: Path, line: str) -> tuple[float, float]:
     start = time.perf_counter()
     environment = os.environ | {"GEOPLACE_DATA": str(folder / "data")}
     with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([sys.executable, MANAGE, *line.split()], cwd=folder, env=environment, stderr=log)
+        streams = {"stdout": subprocess.DEVNULL, "stderr": log}
+        process = subprocess.Popen([sys.executable, MANAGE, *line.split()], cwd=folder, env=environment, **streams)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             log.seek(0)
@@ -65,6 +67,8 @@ def measure(folder: Path, corpus_size: int) -> Iterator[tuple[str, float, str]]:
             "  with the smaller trained model": f"{locate} photos{large}.csv --model model{corpus_size}",
             "  by the paper's method": f"{locate} photos{large}.csv --method paper",
         },
+        {f"evaluate, {n:,} photos": f"evaluate --out report posts{n}.csv photos{n}.csv" for n in (small, large)},
+        {f"convert, exports of {n:,} photos": f"convert exports{n} --to photos" for n in (small, large)},
     ):
         first = None
         for name, line in series.items():
