@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from locator.placing.estimator import reach
+from locator.placing.estimator import digest_of, estimate, reach
 from locator.placing.geo import distance_km
 from locator.placing.results import CLUELESS_RADIUS_KM
-from locator.records import Photo, Post, photo_frame
+from locator.placing.settings import Settings
+from locator.records import Photo, Post, photo_frame, post_frame
 
 LISBON, OSLO, TOKYO, MUNICH = (38.72, -9.14), (59.91, 10.75), (35.68, 139.72), (48.14, 11.58)
 NOON = datetime(2012, 6, 18, 12, 7, 31)
@@ -107,6 +108,21 @@ def test_the_owners_vocabulary(place):
     assert found["evidence"][0]["kind"] == "vocabulary"
 
 
+def test_a_cameras_file_names_are_no_vocabulary(place):
+    photos = [geotag(str(n), OSLO, at(days=n), title=f"IMG_{n}") for n in range(3)]
+    found = place([*photos, Photo("a", taken=at(days=400), title="IMG_7001")])["a"]
+    assert {item["kind"] for item in found["evidence"]} == {"photo_geotag"}
+
+
+def test_home_does_not_drown_out_a_trip(place):
+    home = [geotag(f"h{n}", LISBON, at(days=-9 * n - 20), tags=("lisbon",)) for n in range(40)]
+    posts = [Post(f"s{n}", posted=at(5, -9 * n - 20), text="Lunch in Lisbon") for n in range(40)]
+    trip = [geotag(f"t{n}", TOKYO, at(days=-2 - n), albums=("Spring",)) for n in range(3)]
+    found = place([*home, *trip, Photo("a", taken=at(), albums=("Spring",))], posts)["a"]
+    assert off(found, TOKYO) < 50
+    assert found["radius_km"] < CLUELESS_RADIUS_KM
+
+
 def test_the_same_camera_counts_for_more(place):
     photos = [geotag("mine", LISBON, at(-3), camera="A"), Photo("a", taken=at(), camera="A")]
     partners = [geotag(f"p{n}", (OSLO[0] + n / 500, OSLO[1]), at(n / 10), camera="B") for n in range(-8, 8)]
@@ -202,6 +218,29 @@ def test_a_corpus_teaches_new_words(model_of, place):
     found = place([Photo("a", tags=("zqxfest", "beer"))], model=model_of(*rows, cell_size=20))["a"]
     assert off(found, (47, 9.5)) < 2
     assert found["evidence"][0]["text"] == "zqxfest"
+
+
+def test_a_corpus_word_places_the_photos_beside_it(model_of):
+    rows = [(47 + n / 5000, 9.5, "zqxfest beer") for n in range(20)] + [(n, n, "beer") for n in range(-30, 30)]
+    model, posts = model_of(*rows, cell_size=20), post_frame()
+    photos = photo_frame([Photo("a", taken=at(), tags=("zqxfest",)), Photo("b", taken=at(0.2)), Photo("c", "x", at())])
+    _, neighbour, stranger = estimate(photos, posts, model, Settings()).iter_rows(named=True)
+    assert off(neighbour, (47, 9.5)) < 5
+    assert (neighbour["evidence"][0]["text"], neighbour["evidence"][0]["ref"]) == ("zqxfest", "a")
+    assert stranger["radius_km"] > CLUELESS_RADIUS_KM
+    alone = estimate(
+        photos, posts, model, Settings(), only=[False, True, False], digest=digest_of(photos, posts, model)
+    )
+    assert off(alone.row(0, named=True), (neighbour["lat"], neighbour["lon"])) < 0.1
+
+
+@pytest.mark.parametrize(("tags", "spot"), [(("tokyo", "japan"), TOKYO), (("oslo",), OSLO), (("münchen",), MUNICH)])
+def test_an_undated_photo_keeps_its_own_names_in_a_library_from_elsewhere(place, tags, spot):
+    photos = [geotag(str(n), LISBON, at(days=9 * n), tags=("lisbon", "portugal")) for n in range(40)]
+    posts = [Post(f"s{n}", posted=at(5, 9 * n), text="Lunch in Lisbon") for n in range(40)]
+    found = place([*photos, Photo("scan", tags=tags)], posts)["scan"]
+    assert off(found, spot) < 15
+    assert found["radius_km"] < CLUELESS_RADIUS_KM
 
 
 def test_a_change_reaches_neighbours_album_mates_and_rare_tags():

@@ -12,21 +12,29 @@ import polars as pl
 from locator.formats.batch import completed
 from locator.formats.reading import read
 from locator.placing import geo, grid
-from locator.placing.fusion.clocks import zone_offsets
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.periods import Periods
 from locator.placing.model import Model, builtin_model
-from locator.placing.text import keys_of
-from locator.placing.timeline import EPOCH, Timeline
+from locator.placing.timeline import Timeline
 from locator.placing.training import train
 from locator.records import PHOTO_SCHEMA, POST_SCHEMA, Photo, Post, post_frame
+from tools.fit_fusion.reshaping import (
+    NO_WORDS,
+    chance,
+    evenly_over_the_world,
+    geotags_kept,
+    in_pieces,
+    invented_posts,
+    labelled,
+    some_of_each_owner,
+    some_wordless,
+    town_and_country,
+    utc_offset,
+    with_private_tags,
+)
 
 CORPUS_FOLDS = 4
 _POST_LABEL_HOURS = 4
-NO_POSITION = {"lat": pl.lit(None, pl.Float64), "lon": pl.lit(None, pl.Float64)}
-NO_WORDS = {name: pl.lit("") for name in ("title", "description")} | {
-    name: pl.lit([], pl.List(pl.String)) for name in ("tags", "albums")
-}
 
 
 @dataclass
@@ -80,92 +88,49 @@ class Lesson:
         )
 
 
-def chance(frame: pl.DataFrame, *columns: str | pl.Expr, seed: int) -> pl.Series:
-    """A repeatable number from 0 to 1 for each distinct value."""
-    keys = keys_of(frame.select(pl.concat_str(pl.lit(f"{seed} "), *columns, ignore_nulls=True)).to_series())
-    mixed = (keys ^ keys >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
-    return pl.Series((mixed >> np.uint64(11)) / 2.0**53)
-
-
-def _some_of_each_owner(photos: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
-    return photos.sort(chance(photos, "id", seed=seed)).filter(pl.int_range(pl.len()).over("owner") < most)
-
-
-def _geotags_kept(photos: pl.DataFrame, kept: pl.Series) -> pl.DataFrame:
-    """The others become the photos to place."""
-    kept = kept & photos["true_lat"].is_not_null()
-    return photos.with_columns(
-        lat=pl.when(kept).then("true_lat"), lon=pl.when(kept).then("true_lon"), weight=pl.col("weight") * ~kept
-    )
-
-
-def _in_pieces(frame: pl.DataFrame, column: str, days: int) -> pl.DataFrame:
-    """Each stretch of days as an owner of its own: new users start with one trip, or a handful of photos."""
-    return frame.with_columns(owner=pl.format("{} {}", "owner", pl.col(column).dt.epoch("d").fill_null(0) // days))
-
-
-def _some_wordless(photos: pl.DataFrame, share: float, seed: int) -> pl.DataFrame:
-    """Straight from the camera, for that share of the owners."""
-    bare = chance(photos, "owner", seed=seed) < share
-    return photos.with_columns(**{name: pl.when(bare).then(empty).otherwise(name) for name, empty in NO_WORDS.items()})
-
-
-def _with_private_tags(photos: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """Few of these owners tag, so tags are invented: some for a spot, some for a month, some for anything."""
-    spot = pl.Series(grid.first_code(grid.z_codes(photos["true_lat"], photos["true_lon"]), 11))
-    subjects = [
-        (pl.lit(spot), 0.5, 0.7),
-        (pl.col("taken").dt.truncate("1mo"), 0.3, 0.4),
-        (pl.lit((chance(photos, "id", seed=seed) * 12).floor()), 0.6, 1.0),
-    ]
-    for number, (subject, tagged_subjects, tagged_photos) in enumerate(subjects, seed + 1):
-        luck = chance(photos, "owner", subject, seed=number)
-        letters = (luck * 1e9).cast(pl.Int64).cast(pl.String).str.replace_many(list("0123456789"), list("qzxjkvwfgb"))
-        tagged = (luck < tagged_subjects) & (chance(photos, "id", seed=number) < tagged_photos)
-        photos = photos.with_columns(tags=pl.when(tagged).then(pl.concat_list("tags", letters)).otherwise("tags"))
-    return photos
-
-
-def _zone_offsets(frame: pl.DataFrame, column: str) -> pl.Expr:
-    gazetteer = builtin_model().gazetteer
-    seconds = frame[column].dt.epoch("s").to_numpy() + EPOCH
-    offsets = zone_offsets(gazetteer, gazetteer.town_near(frame["lat"], frame["lon"]), seconds)
-    return pl.duration(seconds=pl.Series(offsets))
-
-
-def _labelled(photos: pl.DataFrame) -> pl.DataFrame:
-    return photos.with_columns(true_lat="lat", true_lon="lon", weight=1.0, **NO_POSITION)
-
-
-def _evenly_over_the_world(photos: pl.DataFrame) -> pl.DataFrame:
-    """Much of the world corpus is regional crawls. No area may weigh far more than its wealth suggests."""
-    gazetteer = builtin_model().gazetteer
-    lat, lon, population = gazetteer.inhabitants()
-    means = population * gazetteer.countries["gdp_per_head"].to_numpy()[gazetteer["country"][: len(lat)]]
-
-    def square(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-        row, column = geo.raster_index(lat, lon, 90)
-        return row * 180 + column
-
-    expected = np.bincount(square(lat, lon), means, 90 * 180) / means.sum()
-    weight = 1 / photos.select(pl.len().over("owner")).to_series().to_numpy() ** 0.8
-    at = square(photos["true_lat"].to_numpy(), photos["true_lon"].to_numpy())
-    observed = np.bincount(at, weight)[at] / weight.sum()
-    return photos.with_columns(weight=weight * np.minimum(1, (1.2 * expected[at] + 0.0012) / observed))
-
-
 def corpora(bench: Path) -> list[pl.DataFrame]:
     return [read([bench / "corpus" / f"{name}.csv.gz"]).photos.drop_nulls("lat") for name in ("world", "parks")]
 
 
+def _undated_lessons(bench: Path, strangers: pl.DataFrame) -> Iterator[Lesson]:
+    """Scans and the like, among dated photos. Most are the owner's own; some are from where nothing else was taken."""
+    places = town_and_country(strangers, 1).list.eval(pl.element().str.to_lowercase().str.replace_all(" ", ""))
+    words = pl.concat_list("tags", pl.col("title").str.split(" ")).list.eval(pl.element().str.to_lowercase())
+    # Without a name, nothing tells a stray from the rest.
+    strangers = strangers.filter(words.list.set_intersection(pl.lit(places)).list.len() > 0).drop("fold")
+    strangers = strangers.sort(chance(strangers, "id", seed=11))
+    for name in ("library", "tweets"):
+        photos, posts = dev_set(bench, name)
+        photos = photos.with_columns(true_lat=pl.coalesce("true_lat", "lat"), true_lon=pl.coalesce("true_lon", "lon"))
+        pieces = in_pieces(photos, "taken", 20), in_pieces(posts, "posted", 20)
+        for dated, posted in ((photos, posts), pieces):
+            lost = chance(dated, "id", seed=12) < 0.2
+            own = _by_owner(dated.with_columns(weight=lost.cast(pl.Float64)))
+            own = own.with_columns(pl.when(~lost).then(pl.col("taken", "lat", "lon")).name.keep())
+            hosts = some_of_each_owner(dated.filter(chance(dated, "id", seed=13) < 0.2), 40, seed=13)["owner"]
+            strays = strangers.head(len(hosts)).with_columns(owner=hosts, taken=pl.lit(None, own["taken"].dtype))
+            strangers = strangers.slice(len(hosts))
+            parts = [(own, 0.85), (strays, 0.15)]
+            parts = [part.with_columns(pl.col("weight") / pl.col("weight").sum() * share) for part, share in parts]
+            variants = {(): 1.0, ("photo_geotags", "post_geotags"): 0.5}
+            yield Lesson(
+                f"{name}, undated",
+                0.012,
+                pl.concat(parts, how="diagonal"),
+                posted,
+                variants=variants,
+                teaches_names=True,
+            )
+
+
 def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
     world, parks = corpora(bench)
-    singles = _evenly_over_the_world(_labelled(_some_of_each_owner(world, 4, seed=1)))
+    singles = evenly_over_the_world(labelled(some_of_each_owner(world, 4, seed=1)))
     singles = singles.filter(chance(singles, "id", seed=2) < singles["weight"] * 8)
     singles = singles.with_columns(
         pl.col("weight").clip(1 / 8), fold=chance(singles, "owner", seed=0) * CORPUS_FOLDS // 1, owner="id"
     )
-    visits = _labelled(_some_of_each_owner(parks, 3, seed=3))
+    visits = labelled(some_of_each_owner(parks, 3, seed=3))
     visits = visits.with_columns(fold=chance(visits, "owner", seed=0) * CORPUS_FOLDS // 1)
     yield Lesson("world, built-in", 0.16, singles, teaches_names=True)
     terse = singles.filter(pl.col("tags").list.len() > 0).explode("tags")
@@ -173,9 +138,14 @@ def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
         owner=pl.format("{} {}", "id", pl.int_range(pl.len()) // 3 * 2 + (pl.int_range(pl.len()) % 3 > 0))
     )
     terse = terse.group_by("owner", maintain_order=True).agg("tags", pl.exclude("tags").first())
-    terse = _some_of_each_owner(terse.with_columns(id="owner", owner="id"), 3, seed=8)
+    terse = some_of_each_owner(terse.with_columns(id="owner", owner="id"), 3, seed=8)
     terse = terse.with_columns(owner="id", title=pl.lit(""), description=pl.lit(""))
     yield Lesson("world, a tag or two", 0.07, terse, variants={(): 0.6}, teaches_names=True)
+    yield from _undated_lessons(bench, pl.concat([singles, terse.select(singles.columns)]))
+    # The archives' owners live in a few countries, and seldom say plainly where they are.
+    timed = singles.filter(pl.col("taken").dt.time() != time(0)).with_columns(**NO_WORDS)
+    posts, text_only = invented_posts(timed), {("post_geotags",): 0.6}
+    yield Lesson("world, one post", 0.015, timed, posts, variants=text_only, teaches_names=True)
     yield Lesson("parks, built-in", 0.02, visits.filter(chance(visits, "owner", seed=4) < 0.15), teaches_names=True)
 
     for fold in range(CORPUS_FOLDS):
@@ -186,14 +156,23 @@ def corpus_lessons(bench: Path, scratch: Path) -> Iterator[Lesson]:
         yield Lesson("world, trained", 0.14 / CORPUS_FOLDS, own, model=small)
         yield Lesson("parks, trained", 0.27 / CORPUS_FOLDS, visits.filter(fold=fold), model=large, variants={(): 1.0})
 
-    streams = _labelled(_some_of_each_owner(world.filter(pl.len().over("owner") >= 3), 40, seed=5))
-    streams = _evenly_over_the_world(streams).with_columns(pl.col("weight") ** 0.5)
+    # Without these, the ranker would take a trained model as a sign that photos come one at a time.
+    libraries = _by_owner(dev_set(bench, "library")[0].with_columns(weight=1.0))
+    pictures, posts = dev_set(bench, "tweets")
+    pictures = _by_owner(pictures.with_columns(weight=1.0))
+    for model in (small, large):
+        yield Lesson("libraries, trained", 0.02, libraries, model=model, variants={(): 1.0, ("photo_geotags",): 0.5})
+        variants = {(): 0.5, ("post_geotags",): 1.0, ("post_geotags", "post_words"): 1.0}
+        yield Lesson("tweets, trained", 0.02, pictures, posts, model, variants)
+
+    streams = labelled(some_of_each_owner(world.filter(pl.len().over("owner") >= 3), 40, seed=5))
+    streams = evenly_over_the_world(streams).with_columns(pl.col("weight") ** 0.5)
     by_day = chance(streams, "owner", pl.col("taken").dt.date(), seed=6) < 0.3
     variants = {(): 0.5, ("photo_geotags",): 0.2}
-    yield Lesson("streams, days", 0.04, _geotags_kept(streams, by_day), variants=variants)
-    streams = _some_wordless(streams, 0.5, seed=9)
+    yield Lesson("streams, days", 0.04, geotags_kept(streams, by_day), variants=variants)
+    streams = some_wordless(streams, 0.5, seed=9)
     yield Lesson(
-        "streams, photos", 0.02, _geotags_kept(streams, chance(streams, "id", seed=7) < 0.3), variants={(): 0.3}
+        "streams, photos", 0.02, geotags_kept(streams, chance(streams, "id", seed=7) < 0.3), variants={(): 0.3}
     )
 
 
@@ -222,35 +201,33 @@ def library_lessons(bench: Path) -> Iterator[Lesson]:
     yield Lesson("libraries", 0.07, photos, variants=variants, teaches_names=True)
     for seed in (1, 2):
         by_day = chance(photos, "owner", pl.col("taken").dt.date(), seed=seed) < 0.3
-        yield Lesson("libraries, other days", 0.015, _geotags_kept(photos, by_day), variants={(): 0.6})
-    mixed = _geotags_kept(photos, chance(photos, "id", seed=3) < 0.15)
+        yield Lesson("libraries, other days", 0.015, geotags_kept(photos, by_day), variants={(): 0.6})
+    mixed = geotags_kept(photos, chance(photos, "id", seed=3) < 0.15)
     dated = photos.filter(pl.col("true_lat").is_not_null(), pl.col("taken").dt.time() != time(0))
     for seed, part, days in ((4, 0.15, 3), (5, 0.6, 60)):
-        pieces = _some_wordless(
-            _in_pieces(dated.filter(chance(dated, "id", seed=seed) < part), "taken", days), 0.7, seed
-        )
-        pieces = _geotags_kept(pieces, chance(pieces, "id", seed=seed + 10) < 0.35)
+        pieces = some_wordless(in_pieces(dated.filter(chance(dated, "id", seed=seed) < part), "taken", days), 0.7, seed)
+        pieces = geotags_kept(pieces, chance(pieces, "id", seed=seed + 10) < 0.35)
         yield Lesson("small libraries", 0.02, pieces)
     logged = pieces.filter(pl.col("lat").is_not_null())
-    track = logged.select("id", "owner", "lat", "lon", posted=pl.col("taken") - _zone_offsets(logged, "taken"))
+    track = logged.select("id", "owner", "lat", "lon", posted=pl.col("taken") - utc_offset(logged, "taken"))
     track = completed(track, Post(""), POST_SCHEMA)
     yield Lesson("libraries with a track", 0.015, pieces.filter(pl.col("lat").is_null()), track)
     yield Lesson("libraries, mixed days", 0.02, mixed, variants={(): 0.6})
 
 
 def _posts_as_photos(posts: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
-    posts = _some_of_each_owner(posts.filter(pl.col("lat").is_not_null()), most, seed)
+    posts = some_of_each_owner(posts.filter(pl.col("lat").is_not_null()), most, seed)
     given = posts.select(
         "id",
         "owner",
         "lat",
         "lon",
         "posted",
-        taken=pl.col("posted") + _zone_offsets(posts, "posted"),
+        taken=pl.col("posted") + utc_offset(posts, "posted"),
         title="text",
         tags=pl.col("text").str.extract_all(r"#\w+").list.eval(pl.element().str.strip_prefix("#")),
     )
-    return _labelled(completed(given, Photo(""), PHOTO_SCHEMA).with_columns(given["posted"]))
+    return labelled(completed(given, Photo(""), PHOTO_SCHEMA).with_columns(given["posted"]))
 
 
 def tweet_lessons(bench: Path) -> Iterator[Lesson]:
@@ -275,8 +252,8 @@ def tweet_lessons(bench: Path) -> Iterator[Lesson]:
     photos, rest = sample(150, 1, minutes=30)
     yield Lesson("tweets", 0.15, photos, rest, variants={(): 1.0, text_only: 1.0}, teaches_names=True)
     yield Lesson("tweets, no posts", 0.02, photos, variants={(): 0.6})
-    pieces = _some_wordless(_in_pieces(photos, "taken", 6), 0.7, seed=6)
-    rest = _in_pieces(rest.filter(chance(rest, "id", seed=7) < 0.4), "posted", 6)
+    pieces = some_wordless(in_pieces(photos, "taken", 6), 0.7, seed=6)
+    rest = in_pieces(rest.filter(chance(rest, "id", seed=7) < 0.4), "posted", 6)
     yield Lesson("a few tweets", 0.03, pieces, rest, variants={(): 0.4, text_only: 0.6})
     photos, rest = sample(200, 2, minutes=30)
     yield Lesson(
@@ -287,12 +264,12 @@ def tweet_lessons(bench: Path) -> Iterator[Lesson]:
         variants={(): 0.4, text_only: 1.0},
     )
     photos, rest = sample(300, 3, minutes=1)
-    photos = _geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=4) < 0.25)
+    photos = geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=4) < 0.25)
     yield Lesson("tweets, some geotags", 0.05, photos, rest, variants={(): 0.5, text_only: 0.5})
-    photos = _some_wordless(sample(600, 4, minutes=1)[0], 0.3, seed=8)
-    photos = _geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=5) < 0.2)
+    photos = some_wordless(sample(600, 4, minutes=1)[0], 0.3, seed=8)
+    photos = geotags_kept(photos, chance(photos, "owner", pl.col("taken").dt.date(), seed=5) < 0.2)
     yield Lesson("tweets as a library", 0.03, photos, variants={(): 0.6})
-    photos = _with_private_tags(_some_wordless(photos, 0.7, seed=9), seed=10)
+    photos = with_private_tags(some_wordless(photos, 0.7, seed=9), seed=10)
     # Away from the usual spots is where a tag has something to add.
     square = pl.Series(grid.first_code(grid.z_codes(photos["true_lat"], photos["true_lon"]), 9))
     usual = pl.len().over("owner", square) / pl.len().over("owner")

@@ -18,7 +18,8 @@ from locator.placing.model import Model, builtin_model
 from locator.placing.settings import SOURCES
 from locator.placing.timeline import Timeline
 from locator.placing.training import train
-from tools.fit_fusion.lessons import NO_POSITION, NO_WORDS, corpora, dev_set
+from tools.fit_fusion.lessons import corpora, dev_set
+from tools.fit_fusion.reshaping import NO_POSITION, NO_WORDS
 
 _SURE_KM = 25
 _FITTED_SETS = ("library", "tweets")

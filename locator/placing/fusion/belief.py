@@ -10,6 +10,7 @@ import numpy as np
 from locator.placing import geo, grid
 from locator.placing.fusion.candidates import Candidates
 from locator.placing.fusion.networks import SCALES_KM, log_odds
+from locator.placing.fusion.sites import Group
 from locator.placing.results import RADIUS_COVERAGE
 
 SPREADS_KM = np.array([0.8, 2.6, 8, 24, 70, 200, 550, 1500, 4000, 11000], np.float32)
@@ -19,7 +20,8 @@ _WORTH_MOVING_KM = 0.2
 _SMALLEST_RADIUS_KM = 0.3
 _SMALLEST_REGION = 0.005
 _RADIUS_PER_SPREAD = ((1 - RADIUS_COVERAGE) ** (-1 / 3) - 1) ** 0.5
-_RELIABLE_LOG_ODDS, _BOOST, _HEDGE = 1.2, 1.3, 0.5
+_RELIABLE_LOG_ODDS = {3: 1.2, 4: 1.5}  # by scale: a region, and a country
+_BOOST, _HEDGE = 1.3, 0.5
 # The spread that stands for each of a site's bands of distance.
 _BAND_SPREADS = [0, 2, 3, 5, 7, 9]
 _TRUST_IN_VAGUE_GEOTAG = 0.95
@@ -37,9 +39,13 @@ def hedged(mixture: np.ndarray, candidates: Candidates) -> np.ndarray:
     The ranker has seen few whole libraries. Alone, it favours the countries that their owners live in.
     """
     vectors = geo.unit_vectors(candidates.lat, candidates.lon)
-    same_area = geo.squared_chords(vectors, vectors) < SCALES_KM[3] ** 2
-    surest = (same_area * (candidates.within[..., 3] * candidates.present)[:, None]).max(axis=2)
-    mixture = mixture * np.exp(_BOOST * np.maximum(log_odds(surest) - _RELIABLE_LOG_ODDS, 0))[..., None]
+    squared, lead = geo.squared_chords(vectors, vectors), np.float32(0)
+    # Home is reliable because most days are spent there, which must not drown out the signs of a trip.
+    heard = candidates.present & (candidates.group != Group.HOME)
+    for scale, reliable in _RELIABLE_LOG_ODDS.items():
+        surest = ((squared < SCALES_KM[scale] ** 2) * (candidates.within[..., scale] * heard)[:, None]).max(axis=2)
+        lead = np.maximum(lead, log_odds(surest) - reliable)
+    mixture = mixture * np.exp(_BOOST * lead)[..., None]
     mixture /= mixture.sum(axis=(1, 2), keepdims=True)
     say = _HEDGE * candidates.within[..., 3:4] ** 4
     bands = np.diff(candidates.within, axis=2, prepend=np.float32(0), append=np.float32(1))

@@ -51,6 +51,8 @@ ANYWHERE = {
     "check-in": "@",
     "quoted": "rt mt",
 }
+# In a repost, "here", "tomorrow" and "we" are somebody else's.
+TRUE_OF_ANY_WRITER = sum(1 << list(ANYWHERE).index(name) for name in ("news", "sport", "quoted"))
 
 
 def marks(tokens: Tokens, groups: dict[str, str]) -> np.ndarray:

@@ -25,7 +25,7 @@ class FusionEstimator:
 
     def __init__(self, evidence: Evidence, networks: Networks, top_k: int = Settings.top_k) -> None:
         self.evidence, self.networks, self.top_k = evidence, networks, top_k
-        self.gazetteer = evidence.documents.gazetteer
+        self.sources, self.gazetteer = evidence.with_derived(networks), evidence.documents.gazetteer
         vague = pl.col("lat").is_not_null() & ~pl.col("exact")
         photos = evidence.documents.timeline.photos
         self._geotags = photos.select("lat", "lon", pl.col("accuracy_km").clip(1), vague=vague)
@@ -53,7 +53,7 @@ class FusionEstimator:
 
     def survey(self, rows: np.ndarray) -> tuple[list[Sites], Candidates, np.ndarray]:
         """The photos' sites, candidates and the candidates' features."""
-        sites = [found for source in self.evidence.sources if (found := gather(source, rows, self.networks))]
+        sites = [found for source in self.sources if (found := gather(source, rows, self.networks))]
         candidates = choose(sites)
         return sites, candidates, ranker.features(rows, sites, candidates, self.evidence)
 

@@ -11,7 +11,9 @@ from locator.placing.fusion.corpus import CorpusTerms, Regions
 from locator.placing.fusion.digest import Digest
 from locator.placing.fusion.documents import Documents
 from locator.placing.fusion.geotags import geotag_sources, geotag_table
+from locator.placing.fusion.neighbour_terms import NeighbourTerms, beside
 from locator.placing.fusion.neighbours import Photos
+from locator.placing.fusion.networks import Networks
 from locator.placing.fusion.periods import Periods
 from locator.placing.fusion.places_named import OwnPlaces, mention_table, other_documents
 from locator.placing.fusion.prior import LanguageHubs, Languages
@@ -22,7 +24,7 @@ from locator.placing.timeline import Timeline
 
 
 class Evidence:
-    """The sources can be asked about the photos `rows`. Those and all geotagged documents must have their words."""
+    """The sources can be asked about the photos `rows`. The documents that `worded` names must have their words."""
 
     def __init__(
         self,
@@ -35,7 +37,8 @@ class Evidence:
     ) -> None:
         timeline, gazetteer = documents.timeline, documents.gazetteer
         self.documents, self.rhythm = documents, Rhythm(timeline)
-        self.languages, photos = Languages(documents, periods, digest), Photos(timeline)
+        self.languages = Languages(documents, periods, digest)
+        self._photos = photos = Photos(timeline)
         named = mention_table(digest, periods, documents)
         silenced = [kind for kind in ("post", "photo") if f"{kind}_words" in without]
         self.sources: list[Source] = [
@@ -43,11 +46,12 @@ class Evidence:
             *other_documents(named.filter(~pl.col("kind").is_in(silenced)), documents, photos, rows),
             LanguageHubs(self.languages, gazetteer),
         ]
-        self.regions = None
+        self.regions = self._terms = None
         if not model.info["builtin"] and "corpus" not in without:
             terms = CorpusTerms(documents, model)
             self.regions = Regions(terms)
             self.sources += [terms, self.regions]
+            self._terms = None if "photo_words" in without else terms
         words = cache(lambda: Words.of(documents, np.flatnonzero(worded(timeline, rows))))
         for from_posts, name in ((False, "photo_geotags"), (True, "post_geotags")):
             if name not in without and len(table := geotag_table(timeline, from_posts=from_posts)):
@@ -55,10 +59,15 @@ class Evidence:
                 if "vocabulary" not in without:
                     self.sources.append(Vocabulary(table, words(), documents, photos, rows, from_posts=from_posts))
 
+    def with_derived(self, networks: Networks) -> list[Source]:
+        """The sources, and any that builds on what a network makes of them."""
+        derived = [NeighbourTerms(self._terms, self.documents, self._photos, networks)] if self._terms else []
+        return [*self.sources, *derived]
+
 
 def worded(timeline: Timeline, rows: np.ndarray) -> np.ndarray:
     """Whether each document's own words are needed, beside the digest, to place the photos `rows`."""
     needed = np.zeros(len(timeline.documents), bool)
     needed[np.flatnonzero(pl.concat([timeline.photos["lat"], timeline.posts["lat"]]).is_not_null())] = True
-    needed[rows] = True
+    needed[: len(timeline.photos)] |= beside(rows, len(timeline.photos))
     return needed

@@ -60,6 +60,7 @@ class Names:
         self._cues = np.zeros(len(documents.field), np.uint16)
         marked = np.flatnonzero(anywhere)
         np.bitwise_or.at(self._cues, tokens.text[marked], anywhere[marked])
+        self._cues[documents.field == Field.REPOST] &= cues.TRUE_OF_ANY_WRITER
         self._word_count = documents.per_text(tokens.is_word)
         self._capitals = documents.per_text(tokens.is_word & (tokens.case != Case.LOWER)) / np.maximum(
             self._word_count, 1

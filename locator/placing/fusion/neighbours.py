@@ -175,11 +175,13 @@ class Neighbours:
     own_camera: OwnCamera | None = None
     network: str | None = "link"
 
-    def propose(self, rows: np.ndarray) -> Proposal:
+    def propose(self, rows: np.ndarray, furthest: float = np.inf) -> Proposal:
+        """Another photo's words count if it lies at most `furthest` rows away."""
         anchors = self.track.anchors
         anchor, exists = self.track.nearest(rows, self.groups[rows], self.each_side)
         if self.link == Link.PHOTO_WORDS:
-            exists &= anchors["doc"][anchor] != rows[:, None]
+            apart = np.abs(anchors["doc"][anchor] - rows[:, None])
+            exists &= (apart > 0) & (apart <= furthest)
         if self.own_camera:
             exists &= ~self.own_camera.rules_out(rows, anchors, anchor)
         photo, slot, features = self.track.links(rows, anchor, exists)

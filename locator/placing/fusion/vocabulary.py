@@ -13,6 +13,7 @@ from locator.placing.fusion.sites import Group, Proposal
 from locator.placing.text import Case
 
 _STOP_WORD_ZIPF = 5.4
+_FILE_PREFIXES = ["img", "imgp", "cimg", "dsc", "dscf", "dscn", "pict", "pxl"]  # cameras put them in titles
 _WORDS_PER_PHOTO = 6
 _EACH_SIDE = 2
 _LONGEST_SHOWN = 30
@@ -34,7 +35,8 @@ class Words:
         tokens, zipf = documents.tokens, documents.zipf
         wanted = np.zeros(len(documents.field), bool)
         wanted[documents.use_text[np.isin(documents.use_doc, docs)]] = True
-        lettered = tokens.folded.str.contains(r"\p{L}").to_numpy()[tokens.spelling]
+        is_word = tokens.folded.str.contains(r"\p{L}") & ~tokens.folded.is_in(_FILE_PREFIXES)
+        lettered = is_word.to_numpy()[tokens.spelling]
         telling = wanted[tokens.text] & lettered & (zipf < _STOP_WORD_ZIPF)
         parts = []
         for length, start, key in tokens.runs(2):
