@@ -5,7 +5,18 @@ import sys
 
 from geoplace_web.cli import prepare_environment
 
-NAMES = ("estimator", "starting", "importing", "placing", "uploading", "pages", "exports", "evaluation", "load")
+NAMES = (
+    "estimator",
+    "starting",
+    "sharing",
+    "importing",
+    "placing",
+    "uploading",
+    "pages",
+    "exports",
+    "evaluation",
+    "load",
+)
 
 
 def main(names: list[str]) -> int:
