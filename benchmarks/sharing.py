@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks import generate
 from locator.placing.estimator import estimate
-from locator.placing.model import Model
+from locator.placing.model import load_model
 from locator.placing.settings import Settings
 from locator.placing.training import train
 
@@ -28,7 +28,7 @@ def array_megabytes() -> Counter[str]:
 
 
 def work(folder: Path, seed: int, together: Barrier) -> None:
-    model = Model(folder)
+    model = load_model(folder)
     estimate(*generate.library(5_000, 10_000, seed=seed), model, Settings())
     together.wait(600)
     sizes = array_megabytes()

@@ -19,7 +19,8 @@ ROUNDS = 7
 def measure(folder: Path) -> Iterator[tuple[str, float, str]]:
     """Yields a name, the median seconds and the ratio to the empty project."""
     environment = os.environ | {"GEOPLACE_DATA": str(folder / "data")}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    for inherited in ("PYTHONDONTWRITEBYTECODE", "DJANGO_SETTINGS_MODULE"):
+        environment.pop(inherited, None)
 
     def seconds_for(*command: str) -> float:
         start = time.perf_counter()
