@@ -138,8 +138,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "generation",
+                    "imported",
                     models.UUIDField(default=uuid.uuid4, help_text="Changes when the photos or posts themselves do."),
+                ),
+                (
+                    "generation",
+                    models.UUIDField(default=uuid.uuid4, help_text="Changes with them, and with the camera rules."),
                 ),
                 ("revision", models.BigIntegerField(default=0, help_text="Counts every change, to places too.")),
                 (

@@ -29,7 +29,8 @@ class Workspace(models.Model):
     """An account's one row of review state. Every write to its places locks this row, which puts them in order."""
 
     owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
-    generation = models.UUIDField(default=uuid.uuid4, help_text="Changes when the photos or posts themselves do.")
+    imported = models.UUIDField(default=uuid.uuid4, help_text="Changes when the photos or posts themselves do.")
+    generation = models.UUIDField(default=uuid.uuid4, help_text="Changes with them, and with the camera rules.")
     revision = models.BigIntegerField(default=0, help_text="Counts every change, to places too.")
     forgotten = models.BigIntegerField(default=0, help_text="Evidence read before this revision held deleted data.")
 

@@ -95,10 +95,12 @@ def lock(user: User) -> Workspace:
 
 
 @transaction.atomic
-def photos_changed(user: User) -> int:
+def photos_changed(user: User, *, only_rules: bool = False) -> int:
     """Record that photos, posts or camera rules changed, and return the new revision."""
     state = lock(user)
     state.generation = uuid.uuid4()
+    if not only_rules:
+        state.imported = state.generation
     state.revision += 1
     state.save()
     return state.revision

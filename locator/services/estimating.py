@@ -115,7 +115,7 @@ def _total(context: jobs.Context) -> dict[str, Any]:
 def _library(user: User) -> tuple[int, pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The basis, the photos as they were imported and as they are corrected, and the posts."""
     state = catalog.workspace(user)
-    as_imported, posts = evidence.as_imported(user, state.generation)
+    as_imported, posts = evidence.as_imported(user, state.imported)
     return state.revision, as_imported, evidence.corrected(user, as_imported), posts
 
 

@@ -23,8 +23,8 @@ def photo_evidence(user: User) -> pl.DataFrame:
 
 
 @lru_cache(LIBRARIES_KEPT)
-def as_imported(user: User, generation: UUID) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Photos and posts. Corrections come in runs, and need not each read the same `generation` of them again."""
+def as_imported(user: User, imported: UUID) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Photos and posts. Corrections come in runs, and need not each read what was `imported` again."""
     return library.photo_frame(user), library.post_frame(user)
 
 

@@ -64,10 +64,11 @@ def photo_view(user: User, photo: Photo) -> dict[str, Any]:
 
 def alternative_view(user: User, photo: Photo, settings: Settings) -> dict[str, Any]:
     """The same for an estimate made now with other settings. Nothing is stored."""
-    photos, posts = evidence.as_imported(user, catalog.workspace(user).generation)
-    photos = evidence.corrected(user, photos)
-    model = model_store.open_model(model_store.default_model_name())
-    digest = digests.stored(user, model) if settings.method == "fusion" else None
+    imported, model_name = catalog.workspace(user).imported, model_store.default_model_name()
+    photos, posts = evidence.as_imported(user, imported)
+    photos, model, digest = evidence.corrected(user, photos), model_store.open_model(model_name), None
+    if settings.method == "fusion":
+        digest = digests.stored(user, model) if settings.posts else digests.without_posts(user, imported, model_name)
     result = estimator.estimate(photos, posts, model, settings, only=photos["id"] == str(photo.pk), digest=digest)
     return _view(present_place(user, photo), result.row(0, named=True) if result.height else None)
 

@@ -138,7 +138,8 @@ def _decide(user: User, photos: pl.DataFrame, status: str, label: str) -> Action
 
 
 def _rules_changed(user: User, rules: list[CameraRule]) -> None:
-    estimating.request_estimates(user, covered_photos(user, rules)["pk"].to_list())
+    photo_ids = covered_photos(user, rules)["pk"].to_list()
+    estimating.request_neighbours(user, catalog.photos_changed(user, only_rules=True), photo_ids)
 
 
 def _checked_shift(photos: pl.DataFrame, minutes: float, true_start: datetime | None) -> int:

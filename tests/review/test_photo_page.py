@@ -84,6 +84,21 @@ def test_other_settings_are_worked_out_and_not_stored(add_photo, add_post, place
     assert (refused.status_code, refused.json()["error"]) == (400, "mix must be between 0 and 1, not 7")
 
 
+def test_fusion_without_posts_follows_the_library(user, add_photo, add_post, place_all, user_client):
+    photo = add_photo("", "2015-01-10 12:00")
+    add_post("Just landed in Sydney, Australia!", "2015-01-10 00:30")
+    place_all()
+
+    def km_from(*spot, **settings):
+        found = user_client.get(f"/photos/{photo.pk}/alternative/", {"method": "fusion", **settings}).json()["estimate"]
+        return distance_km(found["lat"], found["lon"], *spot)
+
+    assert km_from(-33.87, 151.21) < 100
+    assert km_from(-33.87, 151.21, posts="off") > 1000
+    add_photo("Oslo", "2015-01-10 12:05", tags="oslo\nnorway")
+    assert km_from(59.91, 10.75, posts="off") < 100
+
+
 def test_the_days_photos_that_are_placed_alike_can_be_accepted_together(
     add_photo, place_all, user_client, decide, place_of
 ):
