@@ -267,3 +267,8 @@ def test_a_post_places_a_wordless_photo(place):
     found = place([Photo(str(n), taken=at(days=-40 * n)) for n in range(8)], [post])["0"]
     assert off(found, OSLO) < 10
     assert found["radius_km"] < CLUELESS_RADIUS_KM
+
+
+def test_an_arrival_says_little_about_years_later(place):
+    post = Post("s", posted=at(days=-1500), text="Just landed in Sydney, Australia!")
+    assert place([Photo("a", taken=at())], [post])["a"]["radius_km"] > CLUELESS_RADIUS_KM

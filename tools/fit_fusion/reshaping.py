@@ -118,22 +118,24 @@ def town_and_country(photos: pl.DataFrame, radius_km: float) -> pl.Series:
 
 
 def invented_posts(photos: pl.DataFrame) -> pl.DataFrame:
-    """For each photo, a post of the hours before that names a town: mostly its own if the words say "I am here"."""
-    names = town_and_country(photos, 12)
-    place = pl.select(
-        pl.when(chance(photos, "id", seed=21) < 0.6)
-        .then(names.list.first())
-        .otherwise(names.list.first() + ", " + names.list.last())
-    ).to_series()
-    present = chance(photos, "id", seed=22) < 0.5
-    true = chance(photos, "id", seed=23) < present * 0.85 + 0.1
-    pick = (chance(photos, "id", seed=24) * len(_PRESENT)).cast(int)
+    """For each photo, a post that names a town. It is likelier the photo's if it is recent and says "I am here"."""
+
+    def luck(seed: int) -> pl.Series:
+        return chance(photos, "id", seed=20 + seed)
+
+    hours = np.exp(np.log(0.3) + luck(1) ** 1.3 * np.log(100_000))  # from 20 minutes to 3 years
+    stayed = luck(2) < 0.15 + 0.85 * np.exp(-hours / 100)
+    spot = pl.col("true_lat", "true_lon")
+    posts = photos.select("id", "owner", "taken", pl.when(stayed).then(spot).otherwise(spot.shuffle(seed=1)))
+    names = town_and_country(posts, 12)
+    place = names.list.first().zip_with(luck(3) < 0.6, names.list.first() + ", " + names.list.last())
+    present, pick = luck(4) < 0.6, (luck(5) * len(_PRESENT)).cast(int)
+    place = place.zip_with(luck(6) < present * 0.85 + 0.1, place.shuffle(seed=2))
     wording = pl.Series(_PRESENT).gather(pick).zip_with(present, pl.Series(_ABSENT).gather(pick))
-    place = place.zip_with(true, place.shuffle(seed=25))
-    posts = photos.select("id", "owner", "taken", lat="true_lat", lon="true_lon")
-    before = pl.duration(minutes=(20 + chance(photos, "id", seed=26) * 600).cast(int))
+    earlier = pl.duration(minutes=(hours * 60 * np.where(luck(7) < 0.7, 1, -1)).cast(int))
+    posts = posts.rename({"true_lat": "lat", "true_lon": "lon"})
     posts = posts.with_columns(
         text=pl.Series([words.format(name) for words, name in zip(wording, place, strict=True)]),
-        posted=pl.col("taken") - utc_offset(posts, "taken") - before,
+        posted=pl.col("taken") - utc_offset(posts, "taken") - earlier,
     )
     return completed(posts.drop("taken"), Post(""), POST_SCHEMA)
