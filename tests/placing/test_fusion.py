@@ -61,6 +61,12 @@ def test_no_evidence_gives_a_huge_radius(place, photo):
     assert found["place"] == ""
 
 
+@pytest.mark.parametrize("album", ["West coast", "The North West", "Far North"])
+def test_points_of_the_compass_name_no_province(place, album):
+    found = place([Photo("a", albums=(album,))])["a"]
+    assert "album" not in {item["kind"] for item in found["evidence"]}
+
+
 def test_reasons_name_the_tag_the_post_and_the_neighbour(place):
     photos = [Photo("a", taken=at(), tags=("Lisboa", "cat")), geotag("b", LISBON, at(2))]
     found = place(photos, [Post("s", posted=at(-3), text="Just landed in Lisbon!")])["a"]

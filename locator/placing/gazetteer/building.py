@@ -21,6 +21,7 @@ DENSITY_SCALES_KM = (8, 40, 250, 1200)
 _HUB_CANDIDATES = 4000
 # Spellings that people swap freely.
 _VARIANTS = {r"^Saint[ -]": "St ", r"^St\.? ": "Saint ", r"^Mount ": "Mt ", r"^Fort ": "Ft ", r"^The ": ""}
+_COMPASS_WORDS = "^(far|upper|north|south|east|west|ern|central|centre|center|capital|coast|region|province|district)+$"
 
 
 def write_gazetteer(folder: Path, geonames_dump: pl.DataFrame | None = None) -> None:
@@ -110,12 +111,16 @@ def _names(places: pl.DataFrame) -> pl.DataFrame:
     names = pl.concat([names, *spelled])
     short_code = name.str.contains(r"^[A-Z]{2,3}$") & (pl.col("type") == NameType.OTHER)
     folded = fold_all(names["name"])
+    # Some provinces are called West Coast or North East, but every country has one of those.
+    describes = places["kind"].gather(names["place"]).is_in([Kind.STATE, Kind.HUB]) & folded.str.contains(
+        _COMPASS_WORDS
+    )
     return names.with_columns(
         type=pl.when(short_code).then(int(NameType.CODE)).otherwise("type"),
         key=keys_of(folded),
         letters=folded.str.len_chars(),
         latin=folded.str.contains(r"^[a-z0-9]+$"),
-    ).filter(folded.str.contains(r"\p{L}"), pl.col("letters") >= 2)
+    ).filter(folded.str.contains(r"\p{L}"), pl.col("letters") >= 2, ~describes)
 
 
 def _name_columns(places: pl.DataFrame, words: dict[str, np.ndarray]) -> dict[str, Any]:
