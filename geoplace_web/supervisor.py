@@ -35,16 +35,22 @@ class Supervisor:
         group = group or f"{socket.gethostname()}-{os.getpid()}"
         self._quick_only = {f"{number + 1}@{group}": False for number in range(count)} | {f"quick@{group}": True}
         self._processes: dict[str, BaseProcess] = {}
-        self._stopping = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._stopping, self._launching = threading.Event(), threading.Lock()
 
     def __enter__(self) -> Self:
-        self._watcher.start()
+        try:
+            threading.Thread(target=self._watch, daemon=True).start()
+        except BaseException:  # a signal here would skip __exit__, and Python would wait for the workers for ever
+            self._stop()
+            raise
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self._stopping.set()
-        self._watcher.join()
+        self._stop()
+
+    def _stop(self) -> None:
+        with self._launching:
+            self._stopping.set()
         # Jobs are made to be killed, so there is nothing to wait for.
         for process in self._processes.values():
             process.kill()
@@ -62,10 +68,12 @@ class Supervisor:
                     self._launch(name)
 
     def _launch(self, name: str) -> None:
-        _hand_on(name, crashed=True)  # a job still under this name was running when its worker died
         process = multiprocessing.get_context("spawn").Process(target=worker.main, args=(name, self._quick_only[name]))
-        process.start()
-        self._processes[name] = process
+        with self._launching:
+            if not self._stopping.is_set():
+                _hand_on(name, crashed=True)  # a job still under this name was running when its worker died
+                process.start()
+                self._processes[name] = process
 
 
 def _hand_on(name: str, *, crashed: bool) -> None:
