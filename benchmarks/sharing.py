@@ -33,9 +33,9 @@ def work(folder: Path, seed: int, together: Barrier) -> None:
     together.wait(600)
     sizes = array_megabytes()
     together.wait(600)
-    print(
+    sys.stdout.write(
         f"worker {seed}: {sizes['Size']} MB of model and gazetteer mapped, {sizes['Rss']} MB in memory, "
-        f"its share {sizes['Pss']} MB, copied {sizes['Anonymous']} MB"
+        f"its share {sizes['Pss']} MB, copied {sizes['Anonymous']} MB\n"
     )
 
 
