@@ -22,6 +22,7 @@ from tools.fit_fusion.reshaping import (
     NO_WORDS,
     chance,
     evenly_over_the_world,
+    geotags_as_truth,
     geotags_kept,
     in_pieces,
     invented_posts,
@@ -101,7 +102,7 @@ def _undated_lessons(bench: Path, strangers: pl.DataFrame) -> Iterator[Lesson]:
     strangers = strangers.sort(chance(strangers, "id", seed=11))
     for name in ("library", "tweets"):
         photos, posts = dev_set(bench, name)
-        photos = photos.with_columns(true_lat=pl.coalesce("true_lat", "lat"), true_lon=pl.coalesce("true_lon", "lon"))
+        photos = geotags_as_truth(photos)
         pieces = in_pieces(photos, "taken", 20), in_pieces(posts, "posted", 20)
         for dated, posted in ((photos, posts), pieces):
             lost = chance(dated, "id", seed=12) < 0.2
@@ -194,9 +195,7 @@ def library_lessons(bench: Path) -> Iterator[Lesson]:
     photos, _ = dev_set(bench, "library")
     # The scored photos are spread over more days than the geotagged ones, and so teach more.
     photos = photos.with_columns(weight=pl.when(pl.col("lat").is_null()).then(1.0).otherwise(0.3))
-    photos = _by_owner(
-        photos.with_columns(true_lat=pl.coalesce("true_lat", "lat"), true_lon=pl.coalesce("true_lon", "lon"))
-    )
+    photos = _by_owner(geotags_as_truth(photos))
     variants = {(): 1.0, ("photo_geotags",): 0.4}
     yield Lesson("libraries", 0.07, photos, variants=variants, teaches_names=True)
     for seed in (1, 2):

@@ -48,6 +48,10 @@ def some_of_each_owner(photos: pl.DataFrame, most: int, seed: int) -> pl.DataFra
     return photos.sort(chance(photos, "id", seed=seed)).filter(pl.int_range(pl.len()).over("owner") < most)
 
 
+def geotags_as_truth(photos: pl.DataFrame) -> pl.DataFrame:
+    return photos.with_columns(true_lat=pl.coalesce("true_lat", "lat"), true_lon=pl.coalesce("true_lon", "lon"))
+
+
 def geotags_kept(photos: pl.DataFrame, kept: pl.Series) -> pl.DataFrame:
     """The others become the photos to place."""
     kept = kept & photos["true_lat"].is_not_null()
