@@ -57,6 +57,8 @@ def measure(folder: Path, photos: int) -> Iterator[tuple[str, float, str]]:
 
     catalog.photos_changed(large)
     yield "first page after an import or restart", next(_requests(large, "/map/", change=False))[0], ""
+    without_posts = PATHS["photo by fusion without posts"]
+    yield "first try of fusion without posts", next(_requests(large, without_posts))[0], ""
     yield from _frames(large)
 
 
